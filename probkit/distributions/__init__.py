@@ -1,0 +1,1 @@
+"""Distributions as values: one protocol, and a file for each family."""

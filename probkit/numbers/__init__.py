@@ -1,0 +1,1 @@
+"""Exact numbers: reading, arithmetic, comparison and printing."""

@@ -1,0 +1,126 @@
+"""Sums, products and powers of exact numbers, whether rational or symbolic."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from probkit.errors import LimitError, UndefinedError
+from probkit.numbers.lazy import sympy
+from probkit.numbers.rational import (
+    coprime_fraction,
+    fraction,
+    integer_power,
+    integer_product,
+    over_one_denominator,
+    printable_fraction,
+)
+
+if TYPE_CHECKING:
+    from probkit.numbers.reading import Number
+
+MAX_BITS = 10**9
+
+
+def expression(value: Number | int) -> sympy.Expr:
+    """The number as a sympy expression."""
+    if isinstance(value, int):
+        return sympy.Integer(value)
+    if isinstance(value, Fraction):
+        return sympy.Rational.from_coprime_ints(value.numerator, value.denominator)
+    return value
+
+
+def settled(value: Number | int) -> Number:
+    """A result in the form that is returned: a printable `Fraction`, or a tidy expression."""
+    if isinstance(value, int):
+        return fraction(value)
+    if isinstance(value, Fraction):
+        return printable_fraction(value)
+    from probkit.numbers.tidying import tidy
+
+    return tidy(value)
+
+
+def ratio(top: Number | int, bottom: Number | int) -> Number:
+    """top / bottom, for a bottom that is not zero."""
+    if isinstance(top, int) and isinstance(bottom, int):
+        return fraction(top, bottom)
+    if isinstance(top, int | Fraction) and isinstance(bottom, int | Fraction):
+        return fraction(top.numerator * bottom.denominator, top.denominator * bottom.numerator)
+    return settled(expression(top) / expression(bottom))
+
+
+def total(terms: Iterable[Number | int]) -> Number:
+    """The sum, reduced once.
+
+    >>> total([Fraction(1, 2), Fraction(1, 3), 1])
+    Fraction(11, 6)
+    """
+    terms = list(terms)
+    if not all(isinstance(term, int | Fraction) for term in terms):
+        return sympy.Add(*map(expression, terms))
+    numerators, denominator = over_one_denominator(terms)
+    return fraction(sum(numerators), denominator)
+
+
+def product(factors: Iterable[Number | int]) -> Number:
+    """The product. It stops at the first zero, so later factors need not be defined.
+
+    >>> product([Fraction(1, 2), Fraction(2, 3)])
+    Fraction(1, 3)
+    """
+    tops, bottoms, symbolic = [], [], []
+    for factor in factors:
+        if isinstance(factor, int | Fraction):
+            tops.append(factor.numerator)
+            bottoms.append(factor.denominator)
+        else:
+            symbolic.append(factor)
+        if factor == 0:
+            return expression(0) if symbolic else Fraction(0)
+    rational = fraction(_grouped_product(tops), _grouped_product(bottoms))
+    return sympy.Mul(expression(rational), *symbolic) if symbolic else rational
+
+
+def _grouped_product(integers: list[int]) -> int:
+    if len(integers) < 64:
+        return integer_product(integers)
+    return integer_product(integer_power(base, n) for base, n in Counter(integers).items())
+
+
+def product_of_powers(powers: Mapping[Number, int] | Iterable[tuple[Number, int]]) -> Number:
+    """The product of base ** exponent over the pairs, for exponents of 0 or more."""
+    pairs = list(powers.items() if isinstance(powers, Mapping) else powers)
+    _require_fits(sum(_bits_of_power(base, exponent) for base, exponent in pairs))
+    return product(power(base, exponent) for base, exponent in pairs)
+
+
+def _bits_of_power(base: Number | int, exponent: int) -> int:
+    if not isinstance(base, int | Fraction):
+        return 0
+    return (max(abs(base.numerator), base.denominator).bit_length() - 1) * abs(exponent)
+
+
+def _require_fits(bits: int) -> None:
+    if bits > MAX_BITS:
+        raise LimitError(
+            f"the exact result would take more than {MAX_BITS:,} bits: work with its logarithm"
+        )
+
+
+def power(base: Number | int, exponent: Number | int) -> Number:
+    """base ** exponent. Python's own operator gives a float for some exact operands."""
+    if base == 0 and isinstance(exponent, int | Fraction) and exponent < 0:
+        raise UndefinedError("0 has no negative power")
+    rational = isinstance(base, int | Fraction) and isinstance(exponent, int | Fraction)
+    if not rational or exponent.denominator != 1:
+        return expression(base) ** expression(exponent)
+    n = exponent.numerator
+    _require_fits(_bits_of_power(base, n))
+    base = base if n >= 0 else 1 / Fraction(base)
+    return coprime_fraction(
+        integer_power(base.numerator, abs(n)), integer_power(base.denominator, abs(n))
+    )

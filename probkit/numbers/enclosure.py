@@ -1,0 +1,101 @@
+"""Intervals that provably contain a sympy constant, computed by FLINT's ball arithmetic."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import reduce
+from math import prod
+
+import sympy
+from flint import arb, ctx, fmpq
+
+from probkit.errors import UnsupportedError
+
+# Functions whose ball method has the same meaning, with the ball as the only argument.
+_METHODS = {
+    **{name: name for name in ("exp", "log", "erf", "erfc", "erfi", "erfinv", "gamma", "floor")},
+    **{name: name for name in ("sin", "cos", "tan", "cot", "asin", "acos", "atan", "zeta")},
+    **{name: name for name in ("sinh", "cosh", "tanh", "asinh", "acosh", "atanh")},
+    "Abs": "__abs__",
+    "Ei": "ei",
+    "LambertW": "lambertw",
+    "ceiling": "ceil",
+    "factorial": "fac",
+    "loggamma": "lgamma",
+    "sign": "sgn",
+}
+
+
+def _polygamma(order: arb, x: arb) -> arb:
+    if order.is_zero():
+        return x.digamma()
+    return (order + 1).cos_pi() * order.fac() * (order + 1).zeta(x)
+
+
+_FUNCTIONS: dict[str, Callable[..., arb]] = {
+    "Add": lambda *terms: sum(terms, arb(0)),
+    "Mul": lambda *factors: prod(factors, start=arb(1)),
+    "Pow": lambda base, exponent: base**exponent,
+    "Max": lambda *balls: reduce(arb.max, balls),
+    "Min": lambda *balls: reduce(arb.min, balls),
+    "Pi": arb.pi,
+    "Exp1": arb.const_e,
+    "EulerGamma": arb.const_euler,
+    "Catalan": arb.const_catalan,
+    "GoldenRatio": lambda: (1 + arb(5).sqrt()) / 2,
+    "atan2": arb.atan2,
+    "besseli": lambda order, x: x.bessel_i(order),
+    "beta": lambda a, b: a.gamma() * b.gamma() * (a + b).rgamma(),
+    "betainc": lambda a, b, low, high: high.beta_lower(a, b) - low.beta_lower(a, b),
+    "binomial": lambda n, k: n.fac() * (k + 1).rgamma() * (n - k + 1).rgamma(),
+    "expint": lambda order, x: x.expint(order),
+    "lowergamma": lambda shape, x: x.gamma_lower(shape),
+    "polygamma": _polygamma,
+    "uppergamma": lambda shape, x: x.gamma_upper(shape),
+}
+
+
+def _rational(value: sympy.Rational) -> arb:
+    return arb(fmpq(int(value.p), int(value.q)))
+
+
+def _between(low: sympy.Rational, high: sympy.Rational) -> arb:
+    return _rational(low).union(_rational(high))
+
+
+def ball(constant: sympy.Expr) -> arb:
+    """A ball around the constant at FLINT's current precision; not finite if it is not real.
+
+    An expression with a method `_ball_()` supplies its own.
+    """
+    if constant.is_Rational:
+        return _rational(constant)
+    if hasattr(constant, "_ball_"):
+        own: arb = constant._ball_()
+        return own
+    if isinstance(constant, sympy.CRootOf) and constant.is_real:
+        error = sympy.Rational(1, 2**ctx.prec)
+        centre = constant.eval_rational(dx=error)
+        return _between(centre - error, centre + error)
+    name = type(constant).__name__
+    if name in _FUNCTIONS:
+        return _FUNCTIONS[name](*map(ball, constant.args))
+    if name in _METHODS and len(constant.args) == 1:
+        result: arb = getattr(ball(constant.args[0]), _METHODS[name])()
+        return result
+    if constant is sympy.I or constant.is_infinite or constant is sympy.nan:
+        return arb.nan()
+    raise UnsupportedError(f"there is no certified way to evaluate {constant}")
+
+
+def enclose(constant: sympy.Expr, bits: int) -> arb:
+    """A ball around the constant, computed with this many bits."""
+    with ctx.workprec(bits):
+        return ball(constant)
+
+
+def midpoint(interval: arb) -> Fraction:
+    """The centre of a finite ball."""
+    mantissa, exponent = interval.mid().man_exp()
+    return int(mantissa) * Fraction(2) ** int(exponent)

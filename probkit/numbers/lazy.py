@@ -1,0 +1,32 @@
+"""sympy and FLINT, imported on first use: a small rational calculation needs neither."""
+
+import sys
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__all__ = ["flint", "is_symbolic", "sympy"]
+
+
+class _LazyModule:
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, attribute: str) -> object:
+        if attribute.startswith("__"):  # introspection must not trigger the import
+            raise AttributeError(attribute)
+        found = getattr(import_module(self._name), attribute)
+        setattr(self, attribute, found)
+        return found
+
+
+if TYPE_CHECKING:
+    import flint
+    import sympy
+else:
+    flint = _LazyModule("flint")
+    sympy = _LazyModule("sympy")
+
+
+def is_symbolic(value: object) -> bool:
+    """Is this a sympy object? Does not import sympy to find out."""
+    return "sympy" in sys.modules and isinstance(value, sympy.Basic)

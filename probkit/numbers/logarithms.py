@@ -1,0 +1,88 @@
+"""Sums of logarithms in a normal form, so that 3/2 bits prints as 3/2."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import lru_cache
+
+from probkit.errors import InputError
+from probkit.numbers.arithmetic import expression, total
+from probkit.numbers.comparing import sign
+from probkit.numbers.lazy import flint, sympy
+from probkit.numbers.reading import Number, NumberLike, exact
+
+
+@lru_cache(maxsize=4096)
+def _factors(integer: int) -> list[tuple[int, int]]:
+    """Small primes, and one leftover that would be too dear to factor."""
+    number = flint.fmpz(integer)
+    found = number.factor() if integer.bit_length() <= 64 else number.factor_smooth(15, 0)
+    return [(int(prime), int(times)) for prime, times in found]
+
+
+def log_sum(terms: Iterable[tuple[Number | int, Number | int]]) -> sympy.Expr:
+    """The sum of weight × log(value) over (weight, value) pairs, in logs of primes."""
+    weights: defaultdict[Number | int, list[Number | int]] = defaultdict(list)
+    for weight, value in terms:
+        if isinstance(value, int | Fraction) or value.is_Rational:
+            for part, direction in ((value.numerator, 1), (value.denominator, -1)):
+                for prime, times in _factors(int(part)):
+                    weights[prime].append(weight * (direction * times))
+        else:
+            weights[value].append(weight)
+    return sympy.Add(
+        *[expression(total(parts)) * log_of(value) for value, parts in weights.items()]
+    )
+
+
+def log_of(value: Number | int) -> sympy.Expr:
+    """The natural logarithm of a positive value, with its products and powers taken apart."""
+    value = expression(value)
+    if value.is_Integer:
+        return sympy.log(value, evaluate=value == 1)
+    if value.is_Rational:
+        return log_sum([(1, value)])
+    if isinstance(value, sympy.exp):
+        return value.exp
+    if value.is_Pow and value.base.is_positive:
+        return value.exp * log_sum([(1, value.base)])
+    plain = [f for f in sympy.Mul.make_args(value) if f.is_positive or isinstance(f, sympy.exp)]
+    if value.is_Mul and plain:
+        rest = sympy.Mul(*[factor for factor in value.args if factor not in plain])
+        return log_sum((1, factor) for factor in plain) + sympy.log(rest)
+    return sympy.log(value)
+
+
+def split_logs(value: sympy.Expr) -> sympy.Expr:
+    """The expression with each logarithm in the normal form."""
+    return value.replace(sympy.log, lambda argument: log_sum([(1, argument)]))
+
+
+def in_base(nats: sympy.Expr, base: NumberLike) -> sympy.Expr:
+    """A sum of natural logarithms, divided term by term by log(base)."""
+    number = exact(base)
+    if sign(number) in (0, -1) or number == 1:
+        raise InputError(f"the base of a logarithm must be positive and not 1, not {number}")
+    unit = log_sum([(1, number)])
+    multiple = sympy.cancel(nats / unit) if unit.is_Add and len(nats.args) < 9 else None
+    if multiple is not None and not multiple.has(sympy.log):
+        return multiple
+    unit = sympy.log(expression(number)) if unit.is_Add else unit
+    return sympy.Add(*[term / unit for term in sympy.Add.make_args(nats)])
+
+
+def exp_of(nats: sympy.Expr) -> sympy.Expr:
+    """exp of a sum of logarithms, as a product of powers."""
+    factors = []
+    for term in sympy.Add.make_args(nats):
+        weight, logarithm = term.as_independent(sympy.log, as_Add=False)
+        if not isinstance(logarithm, sympy.log):
+            factors.append(sympy.exp(term))
+        else:
+            # sympy would take the root of a number with as many digits as the weight's numerator.
+            small = not weight.is_Rational or weight.q < 1000
+            factors.append(sympy.Pow(logarithm.args[0], weight, evaluate=small))
+    evaluated = all(not f.is_Pow or not f.exp.is_Rational or f.exp.q < 1000 for f in factors)
+    return sympy.Mul(*factors, evaluate=evaluated)

@@ -1,0 +1,81 @@
+"""A readable form for a symbolic result, at a cost that `sympy.simplify` does not bound."""
+
+from __future__ import annotations
+
+import sympy
+
+# Factoring is for reading, and nobody reads more than this.
+_MAX_OPERATIONS = 400
+_MAX_DEGREE = 60
+
+
+def _size(value: sympy.Expr) -> int:
+    return sum(1 for _ in sympy.preorder_traversal(value))
+
+
+def _expandable(value: sympy.Expr) -> bool:
+    exponents = (p.exp for p in value.atoms(sympy.Pow) if p.exp.is_Rational)
+    return _size(value) < _MAX_OPERATIONS and all(abs(e) < _MAX_DEGREE for e in exponents)
+
+
+def _masked(value: sympy.Expr, masks: dict[sympy.Expr, sympy.Dummy]) -> sympy.Expr:
+    """A rational function of symbols: all else is tidied inside and hidden behind a dummy."""
+    if value.is_Atom:
+        return value
+    if value.is_Add or value.is_Mul or (value.is_Pow and value.exp.is_Integer):
+        return value.func(*[_masked(part, masks) for part in value.args])
+    if value.is_Pow or isinstance(value, sympy.Function):
+        value = value.func(*[tidy(p) if isinstance(p, sympy.Expr) else p for p in value.args])
+    return value if value.is_Rational else masks.setdefault(value, sympy.Dummy())
+
+
+def natural_signs(value: sympy.Expr) -> sympy.Expr:
+    """A product with (1 - p) for (p - 1), as probabilities are written."""
+    factors, sign = [], 1
+    for factor in sympy.Mul.make_args(value):
+        base, exponent = factor.as_base_exp()
+        constant = base.as_coeff_Add()[0]
+        if base.is_Add and exponent.is_Integer and constant < 0 and _below_one_is_negative(base):
+            factor, sign = (-base) ** exponent, sign * (-1) ** int(exponent % 2)
+        factors.append(factor)
+    turned = sympy.Mul(sign, *factors)
+    # Turning must not leave a minus in front where there was none.
+    return value if _is_negated(turned) and not _is_negated(value) else turned
+
+
+def _is_negated(value: sympy.Expr) -> bool:
+    return bool(value.as_coeff_Mul()[0] < 0)
+
+
+def _below_one_is_negative(base: sympy.Expr) -> bool:
+    sample = base.xreplace({symbol: sympy.Rational(1, 3) for symbol in base.free_symbols})
+    return not sample.is_Rational or bool(sample < 0)
+
+
+def tidy(value: sympy.Expr) -> sympy.Expr:
+    """The shortest of the expression's expanded and factored forms.
+
+    >>> p = sympy.Symbol("p")
+    >>> tidy(p - p**2), tidy(p * (1 - p) + p**2)
+    (p*(1 - p), p)
+    """
+    if value.is_Atom:
+        return value
+    if isinstance(value, sympy.Piecewise):
+        return sympy.Piecewise(*[(tidy(piece), where) for piece, where in value.args])
+    if not _expandable(value) or value.has(sympy.oo, -sympy.oo, sympy.nan, sympy.zoo):
+        return value
+    masks: dict[sympy.Expr, sympy.Dummy] = {}
+    masked = _masked(value, masks)
+    hidden = {dummy: part for part, dummy in masks.items()}
+    expanded = sympy.expand(masked, power_base=False, power_exp=False, log=False)
+    forms = [expanded.xreplace(hidden), masked.xreplace(hidden)]
+    if value.free_symbols or any(p.base.is_Add for p in masked.atoms(sympy.Pow)):
+        if not _expandable(expanded):
+            return min(forms, key=_size)
+        factored = natural_signs(sympy.factor(masked).xreplace(hidden))
+        # A quotient is returned in lowest terms even where its parts were shorter.
+        if any(p.base.is_Add and p.exp < 0 for p in masked.atoms(sympy.Pow)) and not masks:
+            return factored
+        forms.insert(0, factored)
+    return min(forms, key=_size)
