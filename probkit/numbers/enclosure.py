@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import reduce
 from math import prod
@@ -64,13 +64,15 @@ def _between(low: sympy.Rational, high: sympy.Rational) -> arb:
     return _rational(low).union(_rational(high))
 
 
-def ball(constant: sympy.Expr) -> arb:
+def ball(constant: sympy.Expr, values: Mapping[sympy.Symbol, arb] | None = None) -> arb:
     """A ball around the constant at FLINT's current precision; not finite if it is not real.
 
-    An expression with a method `_ball_()` supplies its own.
+    `values` gives a ball for each symbol. An expression with a method `_ball_()` supplies its own.
     """
     if constant.is_Rational:
         return _rational(constant)
+    if values and constant in values:
+        return values[constant]
     if hasattr(constant, "_ball_"):
         own: arb = constant._ball_()
         return own
@@ -80,9 +82,9 @@ def ball(constant: sympy.Expr) -> arb:
         return _between(centre - error, centre + error)
     name = type(constant).__name__
     if name in _FUNCTIONS:
-        return _FUNCTIONS[name](*map(ball, constant.args))
+        return _FUNCTIONS[name](*[ball(part, values) for part in constant.args])
     if name in _METHODS and len(constant.args) == 1:
-        result: arb = getattr(ball(constant.args[0]), _METHODS[name])()
+        result: arb = getattr(ball(constant.args[0], values), _METHODS[name])()
         return result
     if constant is sympy.I or constant.is_infinite or constant is sympy.nan:
         return arb.nan()

@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["flint", "is_symbolic", "sympy"]
+__all__ = ["flint", "has_symbols", "is_symbolic", "sympy"]
 
 
 class _LazyModule:
@@ -30,3 +30,8 @@ else:
 def is_symbolic(value: object) -> bool:
     """Is this a sympy object? Does not import sympy to find out."""
     return "sympy" in sys.modules and isinstance(value, sympy.Basic)
+
+
+def has_symbols(value: object) -> bool:
+    """Is this a formula, and not a constant or a label?"""
+    return is_symbolic(value) and bool(getattr(value, "free_symbols", None))

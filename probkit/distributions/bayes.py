@@ -1,0 +1,72 @@
+"""Bayes' rule over a finite set of hypotheses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any, TypeVar, overload
+
+from probkit.display import listed
+from probkit.distributions.categorical import Categorical, weighted
+from probkit.distributions.finite import Finite, Weights, read_operand
+from probkit.distributions.parameters import NON_NEGATIVE
+from probkit.errors import InputError, UndefinedError
+from probkit.numbers.lazy import sympy
+from probkit.numbers.printing import literal
+from probkit.numbers.reading import NumberLike, RationalLike
+
+H = TypeVar("H")
+
+
+def as_finite(table: Finite[H, Any] | Mapping[H, NumberLike], name: str) -> Finite[H, Any]:
+    """An argument that is a finite distribution, or the mapping that makes one."""
+    if isinstance(table, Mapping):
+        return Categorical(table)
+    if not isinstance(table, Finite):
+        raise InputError(
+            f"{name} must be a finite distribution or a mapping to masses, not {literal(table)}"
+        )
+    return table
+
+
+@overload
+def posterior(
+    prior: Finite[H, Fraction] | Mapping[H, RationalLike],
+    likelihood: Mapping[H, RationalLike] | Callable[[H], RationalLike],
+) -> Categorical[H, Fraction]: ...
+@overload
+def posterior(
+    prior: Finite[H, Any] | Mapping[H, NumberLike],
+    likelihood: Mapping[H, NumberLike] | Callable[[H], NumberLike],
+) -> Categorical[H, sympy.Expr]: ...
+def posterior(
+    prior: Finite[H, Any] | Mapping[H, NumberLike],
+    likelihood: Mapping[H, NumberLike] | Callable[[H], NumberLike],
+) -> Categorical[H, Any]:
+    """P(h | data) ∝ P(h) P(data | h), given the likelihood P(data | h) of each hypothesis.
+
+    >>> languages = Categorical.uniform(["French", "English"])
+    >>> posterior(languages, {"French": "1/100", "English": "1/10000"}).pmf("French")
+    Fraction(100, 101)
+    """
+    hypotheses = as_finite(prior, "the prior")
+    table = hypotheses.weights().table
+    of = _looked_up(likelihood, hypotheses) if isinstance(likelihood, Mapping) else likelihood
+    if not callable(of):
+        raise InputError(f"the likelihood must be a mapping or a function, not {literal(of)}")
+    joints = [
+        weight * NON_NEGATIVE.read(of(h), f"the likelihood of {literal(h)}") if weight != 0 else 0
+        for h, weight in table.items()
+    ]
+    if all(joint == 0 for joint in joints):
+        raise UndefinedError("the data have probability 0 under every hypothesis: no posterior")
+    return weighted(Weights.of(table, joints).table)
+
+
+def _looked_up(likelihood: Mapping[H, NumberLike], prior: Finite[H, Any]) -> Callable[[H], Any]:
+    given = {read_operand(h, prior.is_numeric): value for h, value in likelihood.items()}
+    if missing := [h for h in prior.support if h not in given]:
+        raise InputError(f"no likelihood is given for {listed(missing, literal)}")
+    if strangers := [h for h in given if h not in prior.weights().table]:
+        raise InputError(f"the prior has no hypothesis {listed(strangers, literal)}")
+    return given.__getitem__

@@ -1,0 +1,144 @@
+"""Any finite table of outcomes and their masses."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, TypeVar, overload
+
+from probkit.display import listed
+from probkit.distributions.data import Data, label, tally
+from probkit.distributions.finite import Finite, Weights, merged
+from probkit.distributions.parameters import NON_NEGATIVE, mass_conditions, read_masses
+from probkit.distributions.protocol import T_co, W_co
+from probkit.errors import InputError
+from probkit.numbers.arithmetic import expression, ratio, total
+from probkit.numbers.lazy import is_symbolic, sympy
+from probkit.numbers.printing import literal
+from probkit.numbers.reading import NumberLike, RationalLike, as_outcome, is_number
+
+U = TypeVar("U")
+
+
+class Categorical(Finite[T_co, W_co]):
+    """Outcomes with the given masses, which must sum to 1.
+
+    >>> weather = Categorical({"sun": "70%", "rain": "0.3"})
+    >>> weather.pmf("rain"), weather.modes()
+    (Fraction(3, 10), ('sun',))
+    """
+
+    _weights: Weights
+
+    @overload
+    def __init__(self: Categorical[U, Fraction], masses: Mapping[U, RationalLike]) -> None: ...
+    @overload
+    def __init__(self: Categorical[U, sympy.Expr], masses: Mapping[U, NumberLike]) -> None: ...
+    def __init__(self, masses: Mapping[Any, NumberLike]) -> None:
+        if not isinstance(masses, Mapping):
+            raise InputError(
+                f"Categorical takes a mapping {{outcome: mass}}, not {literal(masses)}: "
+                "Categorical.uniform takes equally likely outcomes"
+            )
+        self._hold(Weights.of(map(as_outcome, masses), read_masses(masses.items())))
+
+    def _hold(self, weights: Weights) -> None:
+        self._set(_weights=weights, _parameters={})
+
+    @classmethod
+    def uniform(cls, outcomes: Iterable[U]) -> Categorical[U, Fraction]:
+        """Each item equally likely; one that is listed twice is twice as likely."""
+        if not isinstance(outcomes, Iterable):
+            raise InputError(f"outcomes must be a collection, not {literal(outcomes)}")
+        table = merged((as_outcome(outcome), 1) for outcome in in_fixed_order(outcomes))
+        if not table:
+            raise InputError("there are no outcomes: a distribution needs at least one")
+        return weighted(table)
+
+    @overload
+    @classmethod
+    def from_counts(cls, counts: Mapping[U, RationalLike]) -> Categorical[U, Fraction]: ...
+    @overload
+    @classmethod
+    def from_counts(cls, counts: Mapping[U, NumberLike]) -> Categorical[U, sympy.Expr]: ...
+    @classmethod
+    def from_counts(cls, counts: Mapping[U, NumberLike]) -> Categorical[U, Any]:
+        """Masses in proportion to counts, or to any weights of 0 or more."""
+        if not isinstance(counts, Mapping):
+            raise InputError(f"counts must be a mapping {{outcome: count}}, not {literal(counts)}")
+        numbers: list[Any] = [
+            n if type(n) is int and n >= 0 else NON_NEGATIVE.read(n, f"the count of {literal(x)}")
+            for x, n in counts.items()
+        ]
+        if total(numbers) == 0:
+            raise InputError("the counts sum to 0: at least one must be positive")
+        return weighted(Weights.of(map(as_outcome, counts), numbers).table)
+
+    @overload
+    @classmethod
+    def fit(cls, data: Mapping[U, int]) -> Categorical[U, Fraction]: ...
+    @overload
+    @classmethod
+    def fit(cls, data: Iterable[U]) -> Categorical[U, Fraction]: ...
+    @classmethod
+    def fit(cls, data: Data) -> Categorical[Any, Fraction]:
+        """The relative frequencies."""
+        counts = tally(data, label)
+        if not counts.total():
+            raise InputError("there are no observations to fit to")
+        return weighted(dict(counts))
+
+    def _tabulate(self) -> Weights:
+        return self._weights
+
+    @cached_property
+    def is_rational(self) -> bool:
+        return isinstance(next(iter(self._weights.table.values())), int)
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return all(map(is_number, self._weights.table))
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        table, denominator = self._weights
+        return {"masses": {x: ratio(weight, denominator) for x, weight in table.items()}}
+
+    @property
+    def free_symbols(self) -> set[sympy.Symbol]:
+        masses = () if self.is_rational else self._weights.table.values()
+        return set().union(*[mass.free_symbols for mass in masses])
+
+    def conditions(self) -> list[sympy.Basic]:
+        return [] if self.is_rational else mass_conditions(self._weights.table.values())
+
+    def _key(self) -> Any:
+        return self._weights
+
+    def _caption(self) -> str:
+        return f"Categorical with {len(self.support):,} outcomes"
+
+    def __repr__(self) -> str:
+        def entry(outcome: Hashable) -> str:
+            return f"{literal(outcome)}: {literal(self._at(outcome))}"
+
+        return f"Categorical({{{listed(self._weights.table, entry, most=12)}}})"
+
+
+def weighted(table: dict[U, Any]) -> Categorical[U, Any]:
+    """Masses in proportion to weights that are known to be valid, and outcomes already read."""
+    result: Categorical[U, Any] = Categorical.__new__(Categorical)
+    if all(type(weight) is int for weight in table.values()):
+        result._hold(Weights(table, sum(table.values())))
+    else:
+        whole = total(table.values())
+        masses = [ratio(weight, whole) for weight in table.values()]
+        symbolic = any(map(is_symbolic, masses))
+        result._hold(Weights.of(table, list(map(expression, masses)) if symbolic else masses))
+    return result
+
+
+def in_fixed_order(items: Iterable[U]) -> Iterable[U]:
+    """A set's order changes from run to run, which would change what a seed draws."""
+    return sorted(items, key=repr) if isinstance(items, set | frozenset) else items

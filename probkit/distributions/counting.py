@@ -1,0 +1,92 @@
+"""Finite families on a run of whole numbers, which answer from a formula and not from a table."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from bisect import bisect_left
+from fractions import Fraction
+from math import floor
+from typing import Any
+
+from probkit.distributions.finite import Finite, exactly_ordered, read_operand
+from probkit.distributions.protocol import W_co
+from probkit.errors import InputError
+from probkit.numbers.arithmetic import expression, total
+from probkit.numbers.comparing import sign
+from probkit.numbers.lazy import is_symbolic, sympy
+from probkit.numbers.printing import literal
+from probkit.numbers.rational import series_sum
+from probkit.numbers.reading import Number, is_number
+
+
+def whole_part(x: object) -> Any:
+    """The greatest whole number that is at most x."""
+    value = read_operand(x, numeric=True)
+    if not is_number(value):
+        raise InputError(f"expected a number, not {literal(x)}")
+    return read_operand(sympy.floor(value), numeric=True) if is_symbolic(value) else floor(value)
+
+
+class Counting(Finite[int, W_co]):
+    """Mass on each whole number from `_span[0]` to `_span[1]`."""
+
+    @property
+    @abstractmethod
+    def _span(self) -> tuple[Any, Any]: ...
+
+    @abstractmethod
+    def _mass(self, k: int) -> Number:
+        """The mass at a number within the span."""
+
+    def _step(self, k: int) -> tuple[int, int]:
+        """mass(k + 1) / mass(k) as two integers, for rational parameters."""
+        raise NotImplementedError
+
+    def region(self, x: Any) -> sympy.Basic:
+        low, high = self._span
+        return sympy.And(x >= low, x <= high)
+
+    def _at_symbol(self, x: sympy.Expr) -> sympy.Expr:
+        return sympy.Piecewise((self.formula(x), self.region(x)), (0, True))
+
+    def _at(self, x: Any) -> Number:
+        low, high = self._span
+        if not isinstance(x, int) or -1 in (sign(x - low), sign(high - x)):
+            return Fraction(0)
+        return self._at_symbol(expression(x)) if self.table_cost() is None else self._mass(int(x))
+
+    def _cdf(self, x: Any) -> Number:
+        k, (low, high) = whole_part(x), self._span
+        if not isinstance(k, int) or not isinstance(low, int):
+            raise self._lacks(f"the cdf at {literal(x)}")
+        if k < low or sign(k - high) in (0, 1):
+            return Fraction(k >= low)
+        if not self.is_rational:
+            return total(map(self._at, range(low, k + 1)))
+        if k - low <= high - k:
+            return series_sum(self._mass(low), map(self._step, range(low, k)))
+        downward = (self._step(j)[::-1] for j in range(high - 1, k, -1))
+        return 1 - series_sum(self._mass(high), downward)
+
+    def _outcomes(self) -> range:
+        if self.free_symbols:
+            raise self._lacks("comparing its masses until its symbols have values")
+        return range(self._span[0], self._span[1] + 1)
+
+    def _quantile(self, q: Number) -> int:
+        outcomes = self._outcomes()
+        wanted = exactly_ordered(q)
+        return outcomes[bisect_left(outcomes, wanted, key=lambda k: exactly_ordered(self._cdf(k)))]
+
+    def modes(self) -> tuple[int, ...]:
+        if not self.is_rational:
+            return super().modes()
+
+        def fall(k: int) -> int:
+            top, bottom = self._step(k)
+            return bottom - top
+
+        # These families rise and then fall, so the modes are where the fall first reaches 0.
+        outcomes = self._outcomes()
+        first, last = (bisect_left(outcomes[:-1], level, key=fall) for level in (0, 1))
+        return tuple(outcomes[first : last + 1])

@@ -1,0 +1,268 @@
+"""Distributions with finitely many outcomes, kept as integer weights over one denominator."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Hashable, Iterable
+from fractions import Fraction
+from functools import cached_property, cmp_to_key
+from itertools import accumulate
+from random import Random
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from probkit.display import html_table
+from probkit.distributions.data import label, number
+from probkit.distributions.protocol import Distribution, T_co, W_co
+from probkit.errors import InputError, LimitError, UnsupportedError
+from probkit.numbers.arithmetic import expression, power, ratio, settled, total
+from probkit.numbers.comparing import compare
+from probkit.numbers.decimals import to_decimal
+from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
+from probkit.numbers.logarithms import log_sum
+from probkit.numbers.printing import literal, show
+from probkit.numbers.rational import over_one_denominator
+from probkit.numbers.reading import Number, as_outcome, exact, is_number
+
+if TYPE_CHECKING:
+    from probkit.distributions.categorical import Categorical
+
+U = TypeVar("U")
+
+DEFAULT_LIMIT = 5_000_000
+"""The steps that a table or a query may take, unless `limit=` says otherwise."""
+
+exactly_ordered = cmp_to_key(compare)
+
+
+class Weights(NamedTuple):
+    """The mass of x is `table[x] / total`. Weights are all integers, or all sympy's over 1."""
+
+    table: dict[Any, Any]
+    total: int
+
+    @classmethod
+    def of(cls, outcomes: Iterable[Any], masses: list[Number]) -> Weights:
+        """Masses of outcomes, which may repeat."""
+        weights: list[Any]
+        if all(isinstance(mass, Fraction | int) for mass in masses):
+            weights, denominator = over_one_denominator(masses)
+        else:
+            weights, denominator = list(map(expression, masses)), 1
+        return cls(merged(zip(outcomes, weights, strict=True)), denominator)
+
+
+def merged(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+    """The total weight of each outcome."""
+    table: dict[Any, Any] = {}
+    for outcome, weight in pairs:
+        table[outcome] = table[outcome] + weight if outcome in table else weight
+    return table
+
+
+def read_operand(value: object, numeric: bool) -> Any:
+    """What an outcome is compared with. Beside numbers, text is a number too."""
+    if numeric and isinstance(value, str):
+        return as_outcome(exact(value))
+    return as_outcome(tuple(value) if isinstance(value, list) else value)
+
+
+class Finite(Distribution[T_co, W_co]):
+    """A distribution with finitely many outcomes. Two are equal when their masses are."""
+
+    @abstractmethod
+    def _tabulate(self) -> Weights: ...
+
+    def table_cost(self) -> int | None:
+        """The steps that listing the outcomes takes; None if their number is a symbol."""
+        return 0
+
+    def weights(self, limit: int = DEFAULT_LIMIT) -> Weights:
+        """The table of weights. It may list outcomes of weight 0, and must not be changed."""
+        if "_weights" not in self.__dict__:
+            cost = self.table_cost()
+            if cost is None:
+                raise UnsupportedError(f"the outcomes of {self!r} cannot be listed: use pmf(x)")
+            if cost > limit:
+                raise LimitError(
+                    f"listing the outcomes of {self!r} takes about {show(cost)} steps, past "
+                    f"limit={limit:,}: use pmf, cdf or mean, or raise limit="
+                )
+            self._set(_weights=self._tabulate())
+        found: Weights = self.__dict__["_weights"]
+        return found
+
+    @cached_property
+    def is_rational(self) -> bool:
+        """Are all masses rational numbers, so that answers are `Fraction`s?"""
+        return not any(map(is_symbolic, self._parameters.values()))
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Are all outcomes numbers?"""
+        return True
+
+    def _out(self, value: Number | int) -> Any:
+        if isinstance(value, int | Fraction) and "_parameters" in self.__dict__:
+            return settled(value) if self.is_rational else expression(value)
+        return value
+
+    def _at(self, x: Any) -> Number:
+        table, denominator = self.weights()
+        return ratio(table.get(x, 0), denominator)
+
+    def _read_datum(self, observation: Any) -> Any:
+        return number(observation) if self.is_numeric else label(observation)
+
+    def pmf(self, x: object) -> W_co:
+        """P(X = x); 0 off the support."""
+        outcome = read_operand(x, self.is_numeric)
+        unknown = has_symbols(outcome) and self.is_numeric
+        result: W_co = self._out(self._at_symbol(outcome) if unknown else self._at(outcome))
+        return result
+
+    def _at_symbol(self, x: sympy.Expr) -> sympy.Expr:
+        pieces = [(expression(mass), sympy.Eq(x, expression(v))) for v, mass in self._items()]
+        return sympy.Piecewise(*pieces, (0, True))
+
+    def _items(self, limit: int = DEFAULT_LIMIT) -> list[tuple[Any, Any]]:
+        table, denominator = self.weights(limit)
+        masses = {weight: ratio(weight, denominator) for weight in set(table.values())}
+        return [(x, masses[weight]) for x, weight in table.items() if masses[weight] != 0]
+
+    def items(self, *, limit: int = DEFAULT_LIMIT) -> list[tuple[T_co, W_co]]:
+        """Each outcome of the support with its mass."""
+        return self._items(limit)
+
+    @property
+    def support(self) -> tuple[T_co, ...]:
+        """The outcomes whose mass is not 0."""
+        return tuple(outcome for outcome, weight in self.weights().table.items() if weight != 0)
+
+    @cached_property
+    def _cumulative(self) -> tuple[list[Any], list[Any]]:
+        """The outcomes in order, and the weight up to and including each."""
+        try:
+            symbolic = any(map(is_symbolic, self.support))
+            outcomes: list[Any] = list(self.support)
+            outcomes.sort(key=exactly_ordered if symbolic else None)
+        except TypeError:
+            raise InputError(f"the outcomes of {self!r} have no order") from None
+        return outcomes, list(accumulate(map(self.weights().table.get, outcomes)))
+
+    def _cdf(self, x: Any) -> Number:
+        bound = read_operand(x, self.is_numeric)
+        outcomes, running = self._cumulative
+        try:
+            if isinstance(bound, tuple):  # a vector's cdf bounds each component
+                below = (v for v in outcomes if all(a <= b for a, b in zip(v, bound, strict=True)))
+                return total(map(self._at, below))
+            if self.is_numeric:
+                count = bisect_right(outcomes, exactly_ordered(bound), key=exactly_ordered)
+            else:
+                count = bisect_right(outcomes, bound)
+        except (TypeError, ValueError):
+            raise InputError(f"the outcomes of {self!r} do not compare with {literal(x)}") from None
+        return ratio(running[count - 1] if count else 0, self.weights().total)
+
+    def _quantile(self, q: Number) -> Any:
+        outcomes, running = self._cumulative
+        wanted = exactly_ordered(q * self.weights().total)
+        return outcomes[bisect_left(running, wanted, key=exactly_ordered)]
+
+    def _expect(self, statistic: Callable[[Any], Any]) -> Number:
+        table, denominator = self.weights()
+        return ratio(total(statistic(x) * weight for x, weight in table.items()), denominator)
+
+    def _components(self) -> range:
+        outcomes = self.weights().table
+        lengths = {len(x) if isinstance(x, tuple) else None for x in outcomes}
+        if len(lengths) > 1 or None in lengths or not all(all(map(is_number, x)) for x in outcomes):
+            raise InputError(
+                f"the outcomes of {self!r} are not numbers or vectors of numbers: "
+                "turn them into numbers with map"
+            )
+        return range(lengths.pop() or 0)
+
+    def _mean(self) -> Any:
+        if self.is_numeric:
+            return self._expect(lambda x: x)
+        return [self._expect(lambda x, i=i: x[i]) for i in self._components()]  # type: ignore[misc]  # binds i
+
+    def _variance(self) -> Any:
+        if not self.is_numeric:
+            return super()._variance()
+        return self._expect(lambda x: x * x) - power(self._mean(), 2)
+
+    def _covariance(self) -> Any:
+        if self.is_numeric:
+            return super()._covariance()
+        means = self._mean()
+
+        def between(i: int, j: int) -> Number:
+            return self._expect(lambda x: x[i] * x[j]) - means[i] * means[j]
+
+        return [[between(i, j) for j in range(len(means))] for i in range(len(means))]
+
+    def modes(self) -> tuple[T_co, ...]:
+        table = self.weights().table
+        best = max(table.values(), key=None if self.is_rational else exactly_ordered)
+        return tuple(outcome for outcome, weight in table.items() if compare(weight, best) == 0)
+
+    def _entropy(self) -> sympy.Expr:
+        repeats = merged((mass, 1) for _, mass in self._items())
+        return log_sum((-mass * times, mass) for mass, times in repeats.items())
+
+    def map(self, function: Callable[[T_co], U]) -> Categorical[U, W_co]:
+        """The distribution of `function(X)`."""
+        from probkit.distributions.categorical import weighted
+
+        table, _ = self.weights()
+        return weighted(merged((as_outcome(function(x)), table[x]) for x in self.support))
+
+    @cached_property
+    def _running_weights(self) -> tuple[list[Any], list[int]]:
+        if not self.is_rational:
+            raise UnsupportedError(f"exact sampling needs rational masses, unlike {self!r}")
+        table = self.weights().table
+        return list(table), list(accumulate(table.values()))
+
+    def _sample(self, n: int, random: Random) -> list[Any]:
+        outcomes, running = self._running_weights
+        below, end = random.randrange, running[-1]
+        return [outcomes[bisect_right(running, below(end))] for _ in range(n)]
+
+    @cached_property
+    def _masses(self) -> Hashable:
+        if self.table_cost() is None:
+            return type(self), self._key()
+        return frozenset((x, as_outcome(_expanded(mass))) for x, mass in self._items())
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Finite):
+            return NotImplemented
+        same = type(self) is type(other) and self._key() == other._key()
+        return same or self._masses == other._masses
+
+    def __hash__(self) -> int:
+        return hash(self._masses)
+
+    def _repr_html_(self) -> str | None:
+        cost = self.table_cost()
+        if cost is None or cost > 10_000:
+            return None
+        table, denominator = self.weights()
+        masses = ((x, ratio(weight, denominator)) for x, weight in table.items() if weight != 0)
+        rows = ([show(x), show(mass), _decimal(mass)] for x, mass in masses)
+        return html_table(self._caption(), ["outcome", "mass", "decimal"], rows)
+
+    def _caption(self) -> str:
+        return repr(self)
+
+
+def _expanded(mass: Number) -> Number:
+    return mass if isinstance(mass, Fraction) else sympy.expand(mass)
+
+
+def _decimal(mass: Number) -> str:
+    return "" if has_symbols(mass) else to_decimal(mass, 4)

@@ -1,0 +1,112 @@
+"""The ranges that parameters must lie in: checked for numbers, and stated for symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+from probkit.errors import InputError
+from probkit.numbers.arithmetic import expression, total
+from probkit.numbers.comparing import provably_zero, sign
+from probkit.numbers.lazy import sympy
+from probkit.numbers.printing import literal, show
+from probkit.numbers.reading import Number, NumberLike, exact
+
+
+class Range(NamedTuple):
+    """From `low` to `high`, either of which may be absent. Only `low` can be excluded."""
+
+    description: str
+    low: int | None = None
+    high: int | None = None
+    excludes_low: bool = False
+    whole: bool = False
+
+    def admits(self, value: Number) -> bool:
+        """False only if no value of its symbols could be in the range."""
+        if self.whole and not _may_be_whole(value):
+            return False
+        if self.low is not None:
+            above = sign(value - self.low if self.low else value)
+            if above == -1 or (above == 0 and self.excludes_low):
+                return False
+        return self.high is None or sign(self.high - value) != -1
+
+    def read(self, value: NumberLike, name: str) -> Number:
+        number = exact(value)
+        if not self.admits(number):
+            raise InputError(f"{name} must be {self.description}, not {show(number)}")
+        return number
+
+    def conditions(self, value: Number | int) -> list[sympy.Basic]:
+        """What the range asks of the symbols in a value."""
+        value = expression(value)
+        if not value.free_symbols:
+            return []
+        found = [sympy.Eq(value, sympy.floor(value))] * self.whole
+        if self.low is not None:
+            found.append(value > self.low if self.excludes_low else value >= self.low)
+        if self.high is not None:
+            found.append(value <= self.high)
+        return [condition for condition in found if condition is not sympy.true]
+
+
+def _may_be_whole(value: Number) -> bool:
+    if isinstance(value, Fraction | int):
+        return value.denominator == 1
+    return bool(value.free_symbols) and value.is_integer is not False
+
+
+REAL = Range("a real number")
+POSITIVE = Range("positive", low=0, excludes_low=True)
+NON_NEGATIVE = Range("0 or more", low=0)
+PROBABILITY = Range("a probability, from 0 to 1", low=0, high=1)
+SUCCESS = Range("above 0 and at most 1", low=0, high=1, excludes_low=True)
+COUNT = Range("a whole number, 0 or more", low=0, whole=True)
+POSITIVE_COUNT = Range("a whole number, 1 or more", low=1, whole=True)
+
+
+def read_masses(masses: Iterable[tuple[object, NumberLike]]) -> list[Number]:
+    """Probabilities that sum to 1: exactly, or by a constraint on two or more symbols."""
+    numbers = []
+    for outcome, mass in masses:
+        numbers.append(exact(mass))
+        if not PROBABILITY.admits(numbers[-1]):
+            PROBABILITY.read(mass, f"the mass of {literal(outcome)}")
+    mass = total(numbers)
+    if isinstance(mass, Fraction):
+        valid = mass == 1
+    else:
+        valid = len(mass.free_symbols) > 1 or provably_zero(mass - 1)
+        valid = valid and sympy.expand(mass - 1).is_nonzero is not True
+    if not valid:
+        raise InputError(
+            f"the masses sum to {show(mass)}, not 1: correct them, or use "
+            "Categorical.from_counts to scale weights"
+        )
+    return numbers
+
+
+def mass_conditions(masses: Iterable[Number]) -> list[sympy.Basic]:
+    """What makes symbolic masses a distribution."""
+    masses = list(masses)
+    excess = expression(total(masses)) - 1
+    constraint = [] if provably_zero(excess) else [sympy.Eq(excess + 1, 1)]
+    return [c for mass in masses for c in NON_NEGATIVE.conditions(mass)] + constraint
+
+
+def read_vector(values: object, name: str, within: Range = REAL) -> tuple[Number, ...]:
+    """A list, tuple, array or sympy matrix of one or more numbers."""
+    return tuple(within.read(value, f"each of {name}") for value in sequence(values, name))
+
+
+def sequence(values: object, name: str) -> list[NumberLike]:
+    """The items of an ordered collection that is not empty."""
+    ordered = isinstance(values, Iterable) or getattr(values, "is_Matrix", False)
+    if not ordered or isinstance(values, str | Mapping | set | frozenset):
+        raise InputError(f"{name} must be a list, not {literal(values)}")
+    items: list[NumberLike] = list(values)  # type: ignore[call-overload]  # a Matrix has __getitem__
+    if not items:
+        raise InputError(f"{name} is empty")
+    return items

@@ -1,0 +1,223 @@
+"""What every distribution answers. A family fills in the methods that start with `_`."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping
+from random import Random
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
+
+from probkit.distributions.data import Data, Seed, generator, number, tally
+from probkit.distributions.parameters import PROBABILITY, Range
+from probkit.errors import InputError, LimitError, UndefinedError, UnsupportedError
+from probkit.numbers.arithmetic import expression, product_of_powers, settled
+from probkit.numbers.comparing import sign
+from probkit.numbers.lazy import is_symbolic, sympy
+from probkit.numbers.logarithms import exp_of, in_base, log_sum
+from probkit.numbers.printing import literal
+from probkit.numbers.reading import Number, NumberLike, as_outcome, whole_number
+from probkit.values import Value
+
+if TYPE_CHECKING:
+    from fractions import Fraction
+
+T_co = TypeVar("T_co", covariant=True)  # an outcome
+W_co = TypeVar("W_co", covariant=True)  # a probability: Fraction, or a sympy expression
+W = TypeVar("W")
+
+MAX_SAMPLES = 10**8
+
+
+class Distribution(Value, ABC, Generic[T_co, W_co]):
+    """A probability distribution over outcomes of type T, with probabilities of type W.
+
+    It is a value, not an experiment: `RandomVariable(distribution)` is one draw from it.
+    """
+
+    _ranges: ClassVar[Mapping[str, Range]] = {}
+    _parameters: dict[str, Any]
+
+    def _take(self, **parameters: NumberLike) -> None:
+        """Check each parameter against its range, and keep it."""
+        read = {name: self._ranges[name].read(value, name) for name, value in parameters.items()}
+        whole = {name: as_outcome(read[name]) for name in read if self._ranges[name].whole}
+        self._keep(**{name: self._out(value) for name, value in read.items()} | whole)
+
+    def _keep(self, **parameters: Any) -> None:
+        attributes = {k: v for k, v in parameters.items() if not hasattr(type(self), k)}
+        self._set(_parameters=parameters, **attributes)
+
+    def _out(self, value: Number | int) -> Any:
+        """A number as this distribution's type W."""
+        return expression(value)
+
+    def _result(self, value: Number | int) -> Any:
+        return self._out(settled(value))
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The parameters, by name."""
+        return dict(self._parameters)
+
+    @property
+    def free_symbols(self) -> set[sympy.Symbol]:
+        """The symbols that the parameters contain."""
+        return _symbols_in(tuple(self._parameters.values()))
+
+    def conditions(self) -> list[sympy.Basic]:
+        """What its symbols must satisfy for this to be a distribution."""
+        ranges = self._ranges.items()
+        return [c for name, within in ranges for c in within.conditions(self._parameters[name])]
+
+    def formula(self, x: Any) -> sympy.Expr:
+        """The mass or density at x as one expression, which holds on the support only."""
+        raise UnsupportedError(f"{self!r} is a table, with no formula: use items()")
+
+    def region(self, x: Any) -> sympy.Basic:
+        """The condition for x to lie within the bounds of the support."""
+        raise UnsupportedError(f"{self!r} is a table, with no formula: use support")
+
+    @abstractmethod
+    def _at(self, x: Any) -> Number:
+        """The mass or density at an outcome that has been read; 0 off the support."""
+
+    def _read_datum(self, observation: Any) -> Any:
+        return number(observation)
+
+    def cdf(self, x: Any) -> W_co:
+        """P(X <= x)."""
+        result: W_co = self._result(self._cdf(x))
+        return result
+
+    def _cdf(self, x: Any) -> Number:
+        raise self._lacks("a cdf")
+
+    def quantile(self, q: NumberLike) -> T_co:
+        """The least x of the support with `cdf(x) >= q`."""
+        result: T_co = self._quantile(PROBABILITY.read(q, "q"))
+        return result
+
+    def _quantile(self, q: Number) -> Any:
+        raise self._lacks("quantiles")
+
+    @overload
+    def mean(self: Distribution[int | float | Fraction, W]) -> W: ...
+    @overload
+    def mean(self: Distribution[tuple[Any, ...], W]) -> tuple[W, ...]: ...
+    def mean(self) -> Any:
+        """E[X]; for a vector, a tuple."""
+        return self._each(self._mean())
+
+    @abstractmethod
+    def _mean(self) -> Any: ...
+
+    @overload
+    def variance(self: Distribution[int | float | Fraction, W]) -> W: ...
+    @overload
+    def variance(self: Distribution[tuple[Any, ...], W]) -> tuple[W, ...]: ...
+    def variance(self) -> Any:
+        """E[(X - E[X])²]; for a vector, that of each component."""
+        return self._each(self._variance())
+
+    def _variance(self) -> Any:
+        return tuple(row[i] for i, row in enumerate(self._covariance()))
+
+    def covariance(self) -> tuple[tuple[W_co, ...], ...]:
+        """The covariance matrix of a vector, as rows."""
+        result: tuple[tuple[W_co, ...], ...] = self._each(self._covariance())
+        return result
+
+    def _covariance(self) -> Any:
+        raise InputError(f"{self!r} is not a distribution over vectors: use variance()")
+
+    def _each(self, values: Any) -> Any:
+        nested = isinstance(values, tuple | list)
+        return tuple(map(self._each, values)) if nested else self._result(values)
+
+    def modes(self) -> tuple[T_co, ...]:
+        """Every outcome of greatest mass or density."""
+        raise self._lacks("its modes")
+
+    def entropy(self, base: NumberLike = 2) -> sympy.Expr:
+        """-E[log p(X)], in bits unless another base is given. Of a density, it is differential."""
+        return in_base(self._entropy(), base)
+
+    @abstractmethod
+    def _entropy(self) -> sympy.Expr:
+        """In nats."""
+
+    def perplexity(self) -> sympy.Expr:
+        """2 ** entropy: the size of a uniform choice that is as hard to guess."""
+        return exp_of(self._entropy())
+
+    def _factors(self, data: Data) -> list[tuple[Number, int]]:
+        counts = +tally(data, self._read_datum)
+        return [(self._at(observation), count) for observation, count in counts.items()]
+
+    def likelihood(self, data: Data) -> W_co:
+        """The product of the masses or densities of independent observations."""
+        result: W_co = self._out(product_of_powers(self._factors(data)))
+        return result
+
+    def log_likelihood(self, data: Data) -> sympy.Expr:
+        """The natural logarithm of the likelihood, exactly; `-oo` if that is 0."""
+        factors = self._factors(data)
+        if any(value == 0 for value, _ in factors):
+            return -sympy.oo
+        return log_sum((count, value) for value, count in factors)
+
+    def sample(self, n: int, *, seed: Seed = None) -> list[T_co]:
+        """n independent outcomes. Those of a continuous distribution are floats."""
+        n = whole_number(n, "n")
+        if n > MAX_SAMPLES:
+            raise LimitError(f"{n:,} samples are past the limit of {MAX_SAMPLES:,} a call")
+        if self.free_symbols:
+            raise InputError(f"{self!r} has symbols: give them values to sample from it")
+        return self._sample(n, generator(seed))
+
+    @abstractmethod
+    def _sample(self, n: int, random: Random) -> list[Any]: ...
+
+    @classmethod
+    def fit(cls, data: Data) -> Distribution[Any, Any]:
+        """The member of the family under which the data are most likely."""
+        raise UnsupportedError(f"{cls.__name__} has no exact maximum-likelihood estimate")
+
+    def _lacks(self, what: str) -> UnsupportedError:
+        return UnsupportedError(f"{self!r} has no exact method for {what}")
+
+    def _key(self) -> Hashable:
+        return tuple(self._parameters.values())
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={_typed(value)}" for name, value in self._parameters.items())
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+    def _not_a_variable(self, *operands: object) -> Any:
+        raise InputError(
+            f"{self!r} is a distribution, not a random variable: write "
+            f"X = RandomVariable({self!r}) for one draw, or X, Y = iid({self!r}, 2) for two"
+        )
+
+    if not TYPE_CHECKING:  # to a type checker these operators stay the errors that they are
+        __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _not_a_variable
+        __truediv__ = __pow__ = __lt__ = __le__ = __gt__ = __ge__ = _not_a_variable
+
+
+def _symbols_in(value: object) -> set[sympy.Symbol]:
+    if isinstance(value, tuple):
+        return set().union(*map(_symbols_in, value))
+    return set(value.free_symbols) if is_symbolic(value) else set()  # type: ignore[attr-defined]  # sympy's
+
+
+def _typed(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join([*map(_typed, value[:12]), *['...'] * (len(value) > 12)])}]"
+    return literal(as_outcome(value) if getattr(value, "is_Rational", False) else value)
+
+
+def require_spread(spread: Number, what: str) -> Number:
+    """A fitted width or variance, which is 0 when the likelihood has no maximum."""
+    if sign(spread) == 0:
+        raise UndefinedError(f"{what}, so the likelihood grows without bound and has no maximum")
+    return spread
