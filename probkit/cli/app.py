@@ -1,0 +1,61 @@
+"""The commands gathered under one name, and what happens when one of them fails."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+from probkit.cli import ngram
+from probkit.cli.common import command_group, warn
+from probkit.errors import ProbkitError
+
+app = command_group("Exact probability: it is right or it refuses, and it shows its working.")
+app.add_typer(ngram.app, name="ngram")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"probkit {version('probkit')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Options that come before the command."""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the command line, and exit."""
+    # Nothing here multiplies matrices, and starting BLAS's threads slows NumPy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            app(arguments, prog_name="probkit")
+        finally:
+            sys.stdout.flush()
+    except ProbkitError as error:
+        _fail(str(error))
+    except MemoryError:
+        _fail("there is not enough memory for this input")
+    except OSError as error:
+        # Python flushes once more on its way out, and would report the same failure.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(1)
+        _fail(f"cannot write the output: {error.strerror}")
+
+
+def _fail(message: str) -> NoReturn:
+    warn(message, "error")
+    sys.exit(1)
