@@ -1,0 +1,135 @@
+"""The features of a document: its tokens, or runs of them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from probkit.distributions.data import label
+from probkit.errors import InputError
+from probkit.numbers.printing import literal
+from probkit.numbers.reading import whole_number
+from probkit.text.encoding import Encoded, Integers, encode, renamed, sentences_of
+from probkit.text.saving import State
+from probkit.text.tokenizers import Sentence, Token, Tokenizer
+from probkit.values import Value
+
+Ngrams: TypeAlias = int | tuple[int, int]
+
+
+def read_documents(documents: Iterable[Sentence]) -> list[Sentence]:
+    """A collection of documents as a list."""
+    if isinstance(documents, str):
+        raise InputError(
+            f"documents is a list, not a str: write [{literal(documents)}] for one document, or "
+            "documents, labels = read_labelled(path) for a file"
+        )
+    if isinstance(documents, set | frozenset) or hasattr(documents, "columns"):
+        raise InputError(
+            f"documents must be a list, or one column of a table, not a {type(documents).__name__}"
+        )
+    return list(sentences_of(documents, "documents"))
+
+
+def tokens_of(document: Sentence, tokenizer: Tokenizer) -> list[Token]:
+    """The tokens of one document, in the form in which `encode` stores them."""
+    tokens = tokenizer(document)
+    kinds = set(map(type, tokens))
+    if list in kinds:
+        raise InputError(
+            f"{literal(tokens)} is a list of documents, not of tokens: use predict_many"
+        )
+    return tokens if kinds <= {str} else list(map(label, tokens))
+
+
+class Features(Value):
+    """A feature is a token, or a tuple of 2 or more tokens in a row.
+
+    >>> Features(Tokenizer(), (1, 2))("not bad")
+    ['not', 'bad', ('not', 'bad')]
+    """
+
+    tokenizer: Tokenizer
+    shortest: int
+    longest: int
+
+    def __init__(self, tokenizer: Tokenizer, ngrams: Ngrams | Sequence[int]) -> None:
+        ends = ngrams if isinstance(ngrams, tuple | list) else (ngrams, ngrams)
+        sizes = [whole_number(end, "ngrams", least=1) for end in ends]
+        if len(sizes) != 2 or sizes[0] > sizes[1]:
+            raise InputError(
+                f"ngrams is a length such as 2, or (shortest, longest), not {literal(ngrams)}"
+            )
+        self._set(tokenizer=tokenizer, shortest=sizes[0], longest=sizes[1])
+
+    def __call__(self, document: Sentence) -> list[Token]:
+        tokens = tokens_of(document, self.tokenizer)
+        if self.longest == 1:
+            return tokens
+        features: list[Token] = []
+        for n in range(self.shortest, min(self.longest, len(tokens)) + 1):
+            features += tokens if n == 1 else zip(*[tokens[i:] for i in range(n)], strict=False)
+        return features
+
+    def named(self, feature: Any) -> Token:
+        """One feature that the user typed, in the form in which it is counted."""
+        read, fold = label(feature), self.tokenizer.fold
+        return tuple(map(fold, read)) if self.longest > 1 and type(read) is tuple else fold(read)
+
+    def encode(self, documents: Iterable[Sentence]) -> Encoded:
+        """The features of many documents, as arrays."""
+        tokens = encode(documents, self.tokenizer)
+        return tokens if self.longest == 1 else _ngrams(tokens, self.shortest, self.longest)
+
+    def state(self) -> State:
+        return {"tokenizer": self.tokenizer.state(), "ngrams": [self.shortest, self.longest]}
+
+    @classmethod
+    def from_state(cls, state: State) -> Features:
+        return cls(Tokenizer(**state["tokenizer"]), state["ngrams"])
+
+    def _key(self) -> Hashable:
+        return self.tokenizer, self.shortest, self.longest
+
+    def __repr__(self) -> str:
+        sizes = self.longest if self.shortest == self.longest else (self.shortest, self.longest)
+        return repr(self.tokenizer) + f", ngrams={sizes}" * (self.longest > 1)
+
+
+def _ngrams(tokens: Encoded, shortest: int, longest: int) -> Encoded:
+    """Each order is numbered from the one below, so only distinct n-grams become tuples."""
+    words = np.fromiter(tokens.words, object, len(tokens.words))
+    owners, starts, ids = tokens.sentence_numbers(), np.arange(len(tokens.ids)), tokens.ids
+    ends = np.cumsum(tokens.lengths)[owners]
+    names: list[Token] = []
+    columns, all_ids, all_owners = [words], [ids[:0]], [owners[:0]]
+    for n in range(1, min(longest, int(tokens.lengths.max(initial=0))) + 1):
+        if n > 1:
+            fits = starts + n <= ends[starts]
+            starts = starts[fits]
+            keys = ids[fits] * np.int64(len(words)) + tokens.ids[starts + (n - 1)]
+            keys, ids = np.unique(keys, return_inverse=True)
+            columns = [
+                *(column[keys // len(words)] for column in columns),
+                words[keys % len(words)],
+            ]
+        if n >= shortest:
+            all_ids.append(ids + len(names))
+            all_owners.append(owners[starts])
+            names += tokens.words if n == 1 else zip(*(c.tolist() for c in columns), strict=True)
+    owners = np.concatenate(all_owners)
+    ids = np.concatenate(all_ids)[np.argsort(owners, kind="stable")]
+    found = Encoded(names, ids, np.bincount(owners, minlength=len(tokens.lengths)))
+    # A token that is itself a tuple may spell the same feature as an n-gram.
+    return renamed(found, names) if tuple in set(map(type, tokens.words)) else found
+
+
+def once_each(ids: Integers, lengths: Integers) -> tuple[Integers, Integers]:
+    """The ids and lengths of the same documents with their repeats left out."""
+    bits = int(ids.max(initial=0)).bit_length()
+    keys = np.repeat(np.arange(len(lengths)) << bits, lengths) | ids
+    keys.sort()
+    keys = keys[np.diff(keys, prepend=-1) != 0]
+    return keys & ((1 << bits) - 1), np.bincount(keys >> bits, minlength=len(lengths))

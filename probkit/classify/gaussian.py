@@ -1,0 +1,229 @@
+"""Naive Bayes for rows of measurements."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from fractions import Fraction
+from functools import cached_property, cmp_to_key
+from typing import Any, NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from probkit.classify.classes import Classes, RationalPrior, read_classes
+from probkit.classify.classifier import Classifier, Clues, L
+from probkit.classify.filtering import ROUNDING, Estimates
+from probkit.classify.moments import Moments, measurement, moments_by_class, nearest_floats
+from probkit.classify.rows import Columns, Row, read_rows
+from probkit.derivation.terms import Named, Term
+from probkit.distributions.gaussian import Gaussian
+from probkit.errors import InputError, UndefinedError
+from probkit.numbers.arithmetic import expression, product, total
+from probkit.numbers.comparing import compare
+from probkit.numbers.lazy import sympy
+from probkit.numbers.printing import latex, literal, show
+from probkit.numbers.reading import Number, RationalLike, exact, rational, whole_number
+from probkit.text.encoding import Floats
+from probkit.text.saving import State, number_state, require
+
+K = TypeVar("K")
+
+_FLOAT_RANGE = 10**100  # of a mean or a variance: far from overflow, and from underflow
+
+
+class Bell(NamedTuple):
+    """One column in one class."""
+
+    mean: Fraction
+    variance: Fraction
+
+
+class GaussianNaiveBayes(Classifier[Row, L, "sympy.Expr"]):
+    """Scores a class by P(c) Π N(xi; mean, variance), with a mean and variance by class and column.
+
+    >>> nb = GaussianNaiveBayes.fit([[1], [3], [6], [10]], ["low", "low", "high", "high"])
+    >>> nb.predict([4]), nb.predict([4.5]), nb.distribution(column=0, given="high")
+    ('low', 'high', Gaussian(mean=8, variance=4))
+    """
+
+    _saved_as = "GaussianNaiveBayes"
+    _columns: Columns
+    _bells: tuple[tuple[Bell, ...], ...]  # by class, and then by column
+
+    @classmethod
+    def fit(
+        cls,
+        rows: Iterable[Row],
+        labels: Iterable[K],
+        *,
+        ddof: int = 0,
+        prior: RationalPrior = None,
+        added_variance: RationalLike = 0,
+    ) -> GaussianNaiveBayes[K]:
+        """Each variance is Σ (x - mean)² / (n - ddof) + added_variance.
+
+        A float in a row means the decimal that it prints as.
+        """
+        ddof, added = whole_number(ddof, "ddof"), rational(added_variance, "added_variance")
+        if added < 0:
+            raise InputError(f"added_variance must be 0 or more, not {show(added)}")
+        batch = read_rows(rows)
+        classes, places = read_classes(labels, len(batch), prior)
+        columns, sizes = Columns.of(batch), np.bincount(places)
+        if sizes.min() <= ddof:
+            raise UndefinedError(
+                f"with ddof={ddof} a variance needs {ddof + 1} rows, and the class "
+                f"{literal(classes.labels[sizes.argmin()])} has {sizes.min()}"
+            )
+        members = np.split(np.argsort(places, kind="stable"), np.cumsum(sizes)[:-1])
+        moments = [moments_by_class(values, members) for values in columns.by_column(batch)]
+        bells = [
+            [_fitted(column[place], size, ddof, added) for column in moments]
+            for place, size in enumerate(sizes.tolist())
+        ]
+        made: GaussianNaiveBayes[Any] = cls._of(classes, columns, bells)
+        return made
+
+    @classmethod
+    def _of(cls, classes: Classes, columns: Columns, bells: list[list[Bell]]) -> Self:
+        if not classes.prior.is_rational:
+            raise InputError(f"the prior must be rational, unlike {classes.prior!r}")
+        for name, row in zip(classes.labels, bells, strict=True):
+            for column, bell in zip(columns.names, row, strict=True):
+                if bell.variance <= 0:
+                    raise UndefinedError(
+                        f"column {literal(column)} does not vary in the class {literal(name)}, so "
+                        'it has no density: leave it out, or pass added_variance="1e-9" or more'
+                    )
+        return cls._made(classes, _columns=columns, _bells=tuple(map(tuple, bells)))
+
+    @property
+    def columns(self) -> tuple[Hashable, ...]:
+        """The names of the columns, or their numbers from 0."""
+        return self._columns.names
+
+    def distribution(self, *, column: Hashable, given: L) -> Gaussian:
+        """The distribution of a column within a class."""
+        return self._gaussian(self._columns.place_of(column), self._classes.place_of(given))
+
+    def likelihood(self, value: RationalLike, *, column: Hashable, given: L) -> sympy.Expr:
+        """The density of a column at this value, within a class."""
+        clue = self._columns.place_of(column), measurement(value)
+        return self._conditional(clue, self._classes.place_of(given))
+
+    def _gaussian(self, column: int, place: int) -> Gaussian:
+        mean, variance = self._bells[place][column]
+        return Gaussian(mean, variance=variance)
+
+    @property
+    def _is_rational(self) -> bool:
+        return False
+
+    def _clues(self, example: Row) -> Clues:
+        return dict.fromkeys(enumerate(map(measurement, self._columns.values(example))), 1)
+
+    def _phrase(self, clue: Any) -> tuple[str, str]:
+        return f"{self._columns.shown(clue[0])} = {show(clue[1])}", ""
+
+    def _conditional(self, clue: Any, place: int) -> Number:
+        return self._gaussian(clue[0], place).formula(expression(clue[1]))
+
+    def _formula(self, clue: Any, place: int) -> Term:
+        numbers = clue[1], *self._bells[place][clue[0]]
+        name = "N({}; mean {}, variance {})".format(*map(show, numbers))
+        typeset = r"\mathcal{{N}}\left({};\ {},\ {}\right)".format(*map(latex, numbers))
+        return Named(name, self._conditional(clue, place), typeset)
+
+    def _notes(self, example: Row) -> list[str]:
+        return ["Each column is a factor: its Gaussian density within the class"]
+
+    def _best(self, clues: Clues, places: Sequence[int]) -> int:
+        # A squared score is weight × exp(-distance), times a constant that all classes share.
+        def parts(place: int) -> tuple[Number, Number]:
+            bells = self._bells[place]
+            weight = self._classes.mass(place) ** 2 / product(bell.variance for bell in bells)
+            return weight, total((x - bells[i].mean) ** 2 / bells[i].variance for i, x in clues)
+
+        return max(places, key=lambda place: cmp_to_key(_compared)(parts(place)))
+
+    def _examples(self, examples: Iterable[Row]) -> Sequence[Row]:
+        return read_rows(examples)
+
+    @cached_property
+    def _floats(self) -> tuple[Floats, Floats] | None:
+        """The means and standard deviations, by class and column."""
+        bells = [bell for row in self._bells for bell in row]
+        if any(max(abs(mean), variance, 1 / variance) > _FLOAT_RANGE for mean, variance in bells):
+            return None
+        table = np.array(self._bells, float)
+        return table[..., 0], np.sqrt(table[..., 1])
+
+    def _estimates(self, examples: Sequence[Row]) -> Estimates | None:
+        if self._floats is None:
+            return None
+        means, sds = self._floats
+        distances = np.zeros((len(means), len(examples)))
+        with np.errstate(over="ignore", invalid="ignore"):
+            for i, values in enumerate(self._columns.by_column(examples)):
+                z = nearest_floats(values) - means[:, i, None]
+                z /= sds[:, i, None]
+                distances += np.square(z, out=z)
+            return _estimated(distances.T, means, sds)
+
+    def _estimate(self, example: Row) -> tuple[Floats, float] | None:
+        if self._floats is None:
+            return None
+        means, sds = self._floats
+        with np.errstate(over="ignore", invalid="ignore"):
+            z = (nearest_floats(self._columns.values(example)) - means) / sds
+            logs, errors = _estimated((z * z).sum(axis=1), means, sds)
+        return logs, float(errors.max())
+
+    def _state(self) -> State:
+        bells = [[list(map(number_state, bell)) for bell in row] for row in self._bells]
+        return self._columns.state() | {"means and variances": bells}
+
+    @classmethod
+    def _from_state(cls, classes: Classes, state: State) -> Self:
+        rows = state["means and variances"]
+        require(all(type(n) is str for row in rows for bell in row for n in bell), "its numbers")
+        bells = [[Bell(*map(exact, bell)) for bell in row] for row in rows]
+        return cls._of(classes, Columns.from_state(state), bells)
+
+    def _model_key(self) -> Hashable:
+        return self._columns, self._bells
+
+    def _description(self) -> str:
+        return f"{len(self.columns):,} columns"
+
+
+def _fitted(moments: Moments, size: int, ddof: int, added: Fraction) -> Bell:
+    mean = moments.first / size
+    return Bell(mean, (moments.second - mean * moments.first) / (size - ddof) + added)
+
+
+def _compared(left: tuple[Number, Number], right: tuple[Number, Number]) -> int:
+    """Orders two values of weight × exp(-distance).
+
+    The exponential of a rational other than 0 is irrational, so they tie only part for part.
+    """
+    (weight, distance), (other_weight, other_distance) = left, right
+    if distance == other_distance or weight == other_weight:
+        return compare(weight, other_weight) or compare(other_distance, distance)
+    gain = sympy.log(expression(weight / other_weight), evaluate=False)
+    return compare(gain, expression(distance - other_distance))
+
+
+def _estimated(distances: Floats, means: Floats, sds: Floats) -> Estimates:
+    """From Σ z², where z = (x - mean)/sd. Its last axis is the class.
+
+    Rounding x and the mean moves z by a few roundings of |z| + |mean|/sd. So the whole vector
+    moves by at most `shift`, and its squared length by shift × (2 length + shift).
+    """
+    columns, log_sds = means.shape[1], np.log(sds)
+    lengths = np.sqrt(distances)
+    shift = (lengths + np.sqrt(np.square(means / sds).sum(axis=1))) * ROUNDING
+    sizes = distances + (np.abs(log_sds).sum(axis=1) + 2 * columns)
+    errors = shift * (2 * lengths + shift) + sizes * ((columns + 1) * ROUNDING)
+    logs = distances / -2 - (log_sds.sum(axis=1) + columns * np.log(2 * np.pi) / 2)
+    # A distance that overflows is unknown, not infinite.
+    return Estimates(np.where(np.isfinite(errors), logs, np.nan), errors)

@@ -1,0 +1,99 @@
+"""Exact sums of measurements in bulk, where a float means the decimal that it prints as."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from decimal import Context, Decimal, Inexact, localcontext
+from fractions import Fraction
+from operator import mul
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from probkit.errors import InputError
+from probkit.numbers.printing import literal
+from probkit.numbers.rational import fraction, over_one_denominator
+from probkit.numbers.reading import measured
+from probkit.text.encoding import Floats, Integers
+
+# A decimal of at most 15 digits is the one that its nearest float prints as.
+_MAX_MANTISSA = 10**15
+_MAX_PLACES = 22  # 10**22 is the last power of ten that a float holds exactly
+_EXACT = Context(prec=2000, traps=[Inexact])  # room for the squares of any floats
+
+
+class Moments(NamedTuple):
+    """The sum of some numbers, and the sum of their squares."""
+
+    first: Fraction
+    second: Fraction
+
+
+def measurement(value: Any) -> Fraction:
+    """One value of a row."""
+    number = measured(value)
+    if not isinstance(number, Fraction):
+        raise InputError(f"a measurement must be a rational number, not {literal(number)}")
+    return number
+
+
+def as_floats(values: Sequence[Any]) -> Floats | None:
+    """Floats that print as these values do; None if the values are of another sort."""
+    if isinstance(values, np.ndarray) and values.dtype.kind == "f" and values.itemsize < 8:
+        values = values.astype(str).astype(float)  # 0.1 in single precision prints as 0.1
+    kinds = {values.dtype.type} if isinstance(values, np.ndarray) else set(map(type, values))
+    whole = {kind for kind in kinds if issubclass(kind, int | np.integer)}
+    if kinds - whole - {float, np.float64}:
+        return None
+    try:
+        floats = np.ascontiguousarray(values, float)
+    except OverflowError:
+        return None
+    return floats if np.abs(floats).max() < (_MAX_MANTISSA if whole else np.inf) else None
+
+
+def nearest_floats(values: Sequence[Any]) -> Floats:
+    """Each value rounded to a float, or NaN if it is too large for one."""
+    floats = as_floats(values)
+    if floats is not None:
+        return floats
+    return np.array([float(x) if abs(x) < 1e300 else np.nan for x in map(measurement, values)])
+
+
+def moments_by_class(values: Sequence[Any], members: list[Integers]) -> list[Moments]:
+    """The moments of each class's values. `members` lists the places of each class's rows."""
+    floats = as_floats(values)
+    if floats is None:
+        numerators, scale = over_one_denominator(map(measurement, values))
+        integers = np.array(numerators, object)
+    elif decimals := _short_decimals(floats):
+        integers, scale = decimals
+    else:
+        return [_of_floats(floats[rows].tolist()) for rows in members]
+    return [_of_integers(integers[rows], scale) for rows in members]
+
+
+def _short_decimals(floats: Floats) -> tuple[Any, int] | None:
+    """The floats as integers over a power of ten, if that takes at most 15 digits."""
+    largest = float(np.abs(floats).max())
+    for scale in (10**places for places in range(_MAX_PLACES + 1)):
+        if largest * scale >= _MAX_MANTISSA:
+            break
+        for part in (floats[:64], floats):  # the first few rule out most scales
+            integers = np.rint(part * float(scale))
+            if not np.array_equal(integers / float(scale), part):
+                break
+        else:
+            overflows = (largest * scale + 1) ** 2 * len(floats) >= 2**62
+            return integers.astype(np.int64).astype(object if overflows else np.int64), scale
+    return None
+
+
+def _of_integers(integers: Any, scale: int) -> Moments:
+    return Moments(fraction(integers.sum(), scale), fraction(integers.dot(integers), scale**2))
+
+
+def _of_floats(floats: list[float]) -> Moments:
+    decimals = list(map(Decimal, map(repr, floats)))
+    with localcontext(_EXACT):
+        return Moments(Fraction(sum(decimals)), Fraction(sum(map(mul, decimals, decimals))))

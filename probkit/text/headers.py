@@ -1,0 +1,106 @@
+"""Where the data of a table start: below a header, which may be below a title."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import pairwise, zip_longest
+
+from probkit.errors import InputError
+from probkit.numbers.printing import literal
+from probkit.text.columns import Profile, is_column_name, plain_name
+from probkit.text.delimited import Record, usual_width
+
+_MAX_ROWS_ABOVE = 20
+_NAME = re.compile(r"[^\W\d][\w-]*( [\w-]+){0,2}|")
+
+
+def columns_of(records: list[Record]) -> list[Sequence[str]]:
+    """The cells by column. A short row has empty ones."""
+    return list(zip_longest(*(record.cells for record in records), fillvalue=""))
+
+
+def names_in(record: Record, wanted: Collection[str]) -> int:
+    """How many of a row's cells are the names of columns: usual ones, or those that are wanted."""
+    return sum(is_column_name(cell) or plain_name(cell) in wanted for cell in record.cells)
+
+
+def _filled(record: Record) -> int:
+    return sum(bool(cell.strip()) for cell in record.cells)
+
+
+def _is_title(record: Record) -> bool:
+    """Has it a first cell and no other?"""
+    return not any(map(str.strip, record.cells[1:]))
+
+
+def header_place(records: list[Record], wanted: Collection[str], header: bool | None) -> int | None:
+    """The place of the header among the records, if there is one. Above it there are no data."""
+    if header is False:
+        return None
+    several = usual_width(records) > 1
+    top = enumerate(records[:_MAX_ROWS_ABOVE])
+    first, *later = [place for place, row in top if not (several and _is_title(row))] or [0]
+    places = [
+        first,
+        *(place for place in later if several and _follows_title(records, place, wanted)),
+    ]
+    for place in places:
+        if _is_named_header(records, place, wanted):
+            return place
+    if header:
+        return first
+    verdicts = {place: _is_unlike_data(records, place) for place in places if several}
+    found = next((place for place, verdict in verdicts.items() if verdict), None)
+    if found is None and verdicts.get(first, False) is None:
+        raise InputError(
+            f"line {records[first].line:,}, {literal(records[first].cells)}, may be a header or an "
+            "example: pass header=True or header=False"
+        )
+    return found
+
+
+def _follows_title(records: list[Record], place: int, wanted: Collection[str]) -> bool:
+    """Can the rows above be a title, although there are separators in them?"""
+    record = records[place]
+    # In a file with a blank line after each row, one more sets nothing apart.
+    gaps = [b.line > a.last_line + 1 for a, b in pairwise(records[place - 1 : place + 2])]
+    if gaps != [True, False] and names_in(record, wanted) < 2:
+        return False
+    above = [row for row in records[:place] if _filled(row) > 1]
+    return not any(_shares_a_value(row, records[place + 1 :]) for row in above)
+
+
+def _shares_a_value(record: Record, below: list[Record]) -> bool:
+    """Does a cell recur in its column, as a label does? A repeat of the whole row is no sign."""
+    own = {(place, cell.strip()) for place, cell in enumerate(record.cells) if cell.strip()}
+    others = (row.cells for row in below if row.cells != record.cells)
+    return any(not own.isdisjoint(enumerate(map(str.strip, cells))) for cells in others)
+
+
+def _is_named_header(records: list[Record], place: int, wanted: Collection[str]) -> bool:
+    record = records[place]
+    names = names_in(record, wanted)
+    if names != 1 or _filled(record) == 1:
+        return names > 0
+    # One name may be an example's: the label "review", or the text "Message".
+    asked_for = any(plain_name(cell) in wanted for cell in record.cells)
+    short = all(len(cell.split()) <= 3 for cell in record.cells)
+    return asked_for or (short and not _shares_a_value(record, records[place + 1 :]))
+
+
+def _is_unlike_data(records: list[Record], place: int) -> bool | None:
+    """Is a row of unfamiliar names a header? None if it is as likely to be a rare example."""
+    cells, below = [cell.strip() for cell in records[place].cells], records[place + 1 :]
+    if not below or not all(map(_NAME.fullmatch, cells)) or _shares_a_value(records[place], below):
+        return False
+    columns = [(c, v) for c, v in zip(cells, columns_of(below), strict=False) if c]
+    profiles = [Profile.of(values) for _, values in columns]
+    if any(found.numeric and found.rows > 1 for found in profiles):
+        return True
+    all_recur = any(min(Counter(values).values()) > 1 for _, values in columns)
+    sentences = any(found.words >= 2 for found in profiles)
+    if not any(" " in cell for cell in cells) and sentences:
+        return True if all_recur else None
+    return None if all_recur and len(below) >= 10 else False
