@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import cache
 from typing import Any, TypeVar, overload
 
 from probkit.display import listed
@@ -11,14 +12,17 @@ from probkit.distributions.categorical import Categorical, weighted
 from probkit.distributions.finite import Finite, Weights, read_operand
 from probkit.distributions.parameters import NON_NEGATIVE
 from probkit.errors import InputError, UndefinedError
-from probkit.numbers.lazy import sympy
+from probkit.numbers.lazy import flint, sympy
 from probkit.numbers.printing import literal
 from probkit.numbers.reading import NumberLike, RationalLike
 
 H = TypeVar("H")
 
+_LONG_BITS = 8000  # from here Python's gcd is slow
+_MAX_CROSS_MULTIPLIED = 64  # hypotheses: more of them tend to share a denominator
 
-def as_finite(table: Finite[H, Any] | Mapping[H, NumberLike], name: str) -> Finite[H, Any]:
+
+def as_finite(table: object, name: str) -> Finite[Any, Any]:
     """An argument that is a finite distribution, or the mapping that makes one."""
     if isinstance(table, Mapping):
         return Categorical(table)
@@ -60,7 +64,36 @@ def posterior(
     ]
     if all(joint == 0 for joint in joints):
         raise UndefinedError("the data have probability 0 under every hypothesis: no posterior")
+    if all(isinstance(joint, int | Fraction) for joint in joints) and _are_long(joints):
+        return weighted(dict(zip(table, _cross_multiplied(joints), strict=True)))
     return weighted(Weights.of(table, joints).table)
+
+
+def _are_long(fractions: list[Fraction]) -> bool:
+    """Are there a few long denominators, as the likelihoods of a long document have?"""
+    sizes = [fraction.denominator.bit_length() for fraction in fractions]
+    return max(sizes) > _LONG_BITS and len(sizes) <= _MAX_CROSS_MULTIPLIED
+
+
+def _cross_multiplied(fractions: list[Fraction]) -> list[int]:
+    """Each numerator times all the other denominators: weights in proportion, with no gcd."""
+
+    def spread(first: int, last: int, far: flint.fmpz, near: flint.fmpz) -> list[int]:
+        # The denominators outside the range are far × near, and `far` is much the longer.
+        if last - first == 1:
+            return [int(far * (near * fractions[first].numerator))]
+        middle, outside = (first + last) // 2, far * near
+        left = spread(first, middle, outside, between(middle, last))
+        return left + spread(middle, last, outside, between(first, middle))
+
+    @cache
+    def between(first: int, last: int) -> flint.fmpz:
+        if last - first == 1:
+            return flint.fmpz(fractions[first].denominator)
+        middle = (first + last) // 2
+        return between(first, middle) * between(middle, last)
+
+    return spread(0, len(fractions), flint.fmpz(1), flint.fmpz(1))
 
 
 def _looked_up(likelihood: Mapping[H, NumberLike], prior: Finite[H, Any]) -> Callable[[H], Any]:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, overload
 
 from probkit.distributions.counting import Counting
 from probkit.distributions.data import Data, average, observed, require_all
-from probkit.distributions.finite import DEFAULT_LIMIT, Weights
+from probkit.distributions.finite import Weights
 from probkit.distributions.parameters import COUNT, PROBABILITY, Range
 from probkit.distributions.protocol import W_co
 from probkit.errors import InputError
@@ -16,6 +16,7 @@ from probkit.numbers.arithmetic import expression, power, product
 from probkit.numbers.lazy import sympy
 from probkit.numbers.rational import binomial_coefficient, integer_power
 from probkit.numbers.reading import Number, NumberLike, RationalLike, whole_number
+from probkit.work import DEFAULT_LIMIT
 
 
 class Binomial(Counting[W_co]):

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from probkit.display import html_table
 from probkit.distributions.data import label, number
 from probkit.distributions.protocol import Distribution, T_co, W_co
-from probkit.errors import InputError, LimitError, UnsupportedError
+from probkit.errors import InputError, UnsupportedError
 from probkit.numbers.arithmetic import expression, power, ratio, settled, total
 from probkit.numbers.comparing import compare
 from probkit.numbers.decimals import to_decimal
@@ -23,14 +23,12 @@ from probkit.numbers.logarithms import log_sum
 from probkit.numbers.printing import literal, show
 from probkit.numbers.rational import over_one_denominator
 from probkit.numbers.reading import Number, as_outcome, exact, is_number
+from probkit.work import DEFAULT_LIMIT, Budget
 
 if TYPE_CHECKING:
     from probkit.distributions.categorical import Categorical
 
 U = TypeVar("U")
-
-DEFAULT_LIMIT = 5_000_000
-"""The steps that a table or a query may take, unless `limit=` says otherwise."""
 
 exactly_ordered = cmp_to_key(compare)
 
@@ -84,10 +82,7 @@ class Finite(Distribution[T_co, W_co]):
             if cost is None:
                 raise UnsupportedError(f"the outcomes of {self!r} cannot be listed: use pmf(x)")
             if cost > limit:
-                raise LimitError(
-                    f"listing the outcomes of {self!r} takes about {show(cost)} steps, past "
-                    f"limit={limit:,}: use pmf, cdf or mean, or raise limit="
-                )
+                Budget(limit).spend(cost, f"listing the outcomes of {self!r}", "use its pmf or cdf")
             self._set(_weights=self._tabulate())
         found: Weights = self.__dict__["_weights"]
         return found

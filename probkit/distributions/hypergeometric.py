@@ -7,13 +7,14 @@ from random import Random
 from typing import Any, ClassVar, overload
 
 from probkit.distributions.counting import Counting
-from probkit.distributions.finite import DEFAULT_LIMIT, Weights
+from probkit.distributions.finite import Weights
 from probkit.distributions.parameters import COUNT, NON_NEGATIVE, POSITIVE_COUNT, Range
 from probkit.distributions.protocol import W_co
 from probkit.numbers.arithmetic import ratio
 from probkit.numbers.lazy import sympy
 from probkit.numbers.rational import binomial_coefficient, fraction
 from probkit.numbers.reading import Number, NumberLike, RationalLike
+from probkit.work import DEFAULT_LIMIT
 
 
 class Hypergeometric(Counting[W_co]):

@@ -30,7 +30,11 @@ def _numeric_sign(constant: sympy.Expr, precisions: tuple[int, ...]) -> int | No
 def _normal_forms(value: sympy.Expr) -> Iterator[sympy.Expr]:
     from probkit.numbers.logarithms import split_logs
 
-    value = split_logs(value).rewrite(sympy.erfc, sympy.erf)
+    value = (
+        split_logs(value)
+        .rewrite(sympy.erfc, sympy.erf)
+        .rewrite((sympy.cosh, sympy.sinh), sympy.exp)
+    )
     yield sympy.expand(value.as_numer_denom()[0])
     if sympy.count_ops(value) > _MAX_OPERATIONS_TO_SIMPLIFY:
         return

@@ -48,6 +48,9 @@ _FUNCTIONS: dict[str, Callable[..., arb]] = {
     "besseli": lambda order, x: x.bessel_i(order),
     "beta": lambda a, b: a.gamma() * b.gamma() * (a + b).rgamma(),
     "betainc": lambda a, b, low, high: high.beta_lower(a, b) - low.beta_lower(a, b),
+    "betainc_regularized": lambda a, b, low, high: (
+        high.beta_lower(a, b, 1) - low.beta_lower(a, b, 1)
+    ),
     "binomial": lambda n, k: n.fac() * (k + 1).rgamma() * (n - k + 1).rgamma(),
     "expint": lambda order, x: x.expint(order),
     "lowergamma": lambda shape, x: x.gamma_lower(shape),

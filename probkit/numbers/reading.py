@@ -128,6 +128,8 @@ def _read(value: object, *, measured: bool) -> Number:
         return _read_text(value)
     if is_symbolic(value):
         return _read_expression(value, measured=measured)
+    if hasattr(value, "_sympy_"):
+        return _read_expression(value._sympy_(), measured=measured)
     if isinstance(value, Decimal):
         return _read_text(str(value))
     if isinstance(value, numbers.Rational):
@@ -215,7 +217,7 @@ def as_outcome(value: Any, *, data: bool = False) -> Any:
         return bool(value)
     if isinstance(value, int):  # an IntEnum is a label too
         return value
-    if isinstance(value, numbers.Real | Decimal) or is_number(value):
+    if isinstance(value, numbers.Real | Decimal) or is_number(value) or hasattr(value, "_sympy_"):
         number = _read(value, measured=data)
         whole = isinstance(number, Fraction) and number.denominator == 1
         return number.numerator if whole else number

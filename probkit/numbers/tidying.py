@@ -24,9 +24,32 @@ def _masked(value: sympy.Expr, masks: dict[sympy.Expr, sympy.Dummy]) -> sympy.Ex
         return value
     if value.is_Add or value.is_Mul or (value.is_Pow and value.exp.is_Integer):
         return value.func(*[_masked(part, masks) for part in value.args])
+    if value.is_Pow and value.base.is_Add and value.exp.is_Rational:
+        content, primitive = value.base.as_content_primitive()
+        if content != 1:
+            return _masked(content**value.exp, masks) * _masked(primitive**value.exp, masks)
+    if value.is_Pow and value.exp.free_symbols:  # q^(n - 1) and q^(2 - n) share the unknown q^n
+        shift, rest = sympy.expand_mul(value.exp).as_coeff_Add()
+        turn = -1 if rest.could_extract_minus_sign() else 1
+        if shift.is_Integer and (shift or turn < 0):
+            whole = _masked(value.base, masks) ** shift
+            return whole * _masked(value.base ** (turn * rest), masks) ** turn
     if value.is_Pow or isinstance(value, sympy.Function):
-        value = value.func(*[tidy(p) if isinstance(p, sympy.Expr) else p for p in value.args])
+        parts = tuple(tidy(p) if isinstance(p, sympy.Expr) else p for p in value.args)
+        # Building it again would expand what was left unevaluated for being too long.
+        value = value if parts == value.args else value.func(*parts)
     return value if value.is_Rational else masks.setdefault(value, sympy.Dummy())
+
+
+def _one_exponential_a_term(value: sympy.Expr) -> sympy.Expr:
+    terms = []
+    for term in sympy.Add.make_args(value):
+        powers = [f for f in sympy.Mul.make_args(term) if isinstance(f, sympy.exp)]
+        if len(powers) > 1:
+            others = [factor for factor in term.args if factor not in powers]
+            term = sympy.Mul(*others, sympy.exp(tidy(sympy.Add(*[p.exp for p in powers]))))
+        terms.append(term)
+    return sympy.Add(*terms)
 
 
 def natural_signs(value: sympy.Expr) -> sympy.Expr:
@@ -70,6 +93,8 @@ def tidy(value: sympy.Expr) -> sympy.Expr:
     hidden = {dummy: part for part, dummy in masks.items()}
     expanded = sympy.expand(masked, power_base=False, power_exp=False, log=False)
     forms = [expanded.xreplace(hidden), masked.xreplace(hidden)]
+    if (merged := _one_exponential_a_term(forms[0])) != forms[0]:
+        return tidy(merged)
     if value.free_symbols or any(p.base.is_Add for p in masked.atoms(sympy.Pow)):
         if not _expandable(expanded):
             return min(forms, key=_size)
@@ -78,4 +103,6 @@ def tidy(value: sympy.Expr) -> sympy.Expr:
         if any(p.base.is_Add and p.exp < 0 for p in masked.atoms(sympy.Pow)) and not masks:
             return factored
         forms.insert(0, factored)
+    if any(part.is_Pow and part.exp.free_symbols for part in masks):
+        forms = [*(sympy.powsimp(form, combine="exp") for form in forms), value]
     return min(forms, key=_size)

@@ -1,0 +1,115 @@
+"""Values that hold on overlapping cells of the parameters, added up as one `Piecewise`."""
+
+from __future__ import annotations
+
+from functools import cmp_to_key
+from itertools import groupby, pairwise
+
+import sympy
+
+from probkit.calculus.cases import Splitter
+from probkit.calculus.cells import Cell, Inequality, inequality, symbols_of
+from probkit.calculus.facts import Facts
+from probkit.numbers.comparing import provably_zero
+from probkit.numbers.tidying import tidy
+
+
+def assembled(values: dict[Cell, sympy.Expr], known: Cell, splitter: Splitter) -> sympy.Expr:
+    """The sum of the values whose cells hold, for parameters that lie in the known cell."""
+    pieces = [
+        ([row for row in cell if not known.implies(row)], value) for cell, value in values.items()
+    ]
+    rows = {row for open_rows, _ in pieces for row in open_rows}
+    if not rows:
+        return tidy(sympy.Add(*values.values()))
+    for symbol in sympy.ordered({term for row in rows for term, _ in row.direction}):
+        if symbol.is_Symbol and all(row.slope(symbol) for row in rows):
+            try:
+                return _along_line(pieces, symbol, known)
+            except TypeError:  # the breaks have no known order
+                continue
+    return _by_refinement(pieces, known, splitter)
+
+
+def threshold(row: Inequality, symbol: sympy.Symbol) -> sympy.Expr:
+    """The value of the symbol at which an inequality that is linear in it starts to hold."""
+    return sympy.expand_mul(symbol - row.amount / row.slope(symbol))
+
+
+def _along_line(
+    pieces: list[tuple[list[Inequality], sympy.Expr]], t: sympy.Symbol, known: Cell
+) -> sympy.Expr:
+    facts = Facts(known)
+    order = cmp_to_key(lambda a, b: facts.sign(a - b))  # type: ignore[arg-type, return-value, operator]  # None is caught
+    breaks = sorted({threshold(row, t) for rows, _ in pieces for row in rows}, key=order)
+
+    def value_at(place: int) -> sympy.Expr:
+        """Place 2i + 1 is break i, and the even places lie between the breaks."""
+
+        def holds(row: Inequality) -> bool:
+            beyond = (place - 2 * breaks.index(threshold(row, t)) - 1) * (row.slope(t) or 0)
+            return beyond > 0 or (beyond == 0 and not row.strict)
+
+        return tidy(sympy.Add(*[value for rows, value in pieces if all(map(holds, rows))]))
+
+    between = [value_at(2 * i) for i in range(len(breaks) + 1)]
+    ordered = []
+    for i, (point, (left, right)) in enumerate(zip(breaks, pairwise(between), strict=True)):
+        there = value_at(2 * i + 1).subs(t, point)
+        if not known.implies(inequality(t - point, False)):
+            ordered.append((left, t < point))
+        if not _agree(there, right.subs(t, point)):
+            ordered.append((left if _agree(there, left.subs(t, point)) else there, t <= point))
+    ordered.append((between[-1], sympy.true))
+    return sympy.Piecewise(*[list(run)[-1] for _, run in groupby(ordered, lambda pair: pair[0])])
+
+
+def _agree(a: sympy.Expr, b: sympy.Expr) -> bool:
+    """A point where the value is infinite goes with either side."""
+    if a.has(sympy.nan, sympy.zoo, sympy.oo):
+        return True
+    return bool(tidy(a - b) == 0 or (not symbols_of(a - b) and provably_zero(a - b)))
+
+
+def _by_refinement(
+    pieces: list[tuple[list[Inequality], sympy.Expr]], known: Cell, splitter: Splitter
+) -> sympy.Expr:
+    regions = [(known, sympy.S.Zero)]
+    for rows, value in pieces:
+        refined = []
+        for region, so_far in regions:
+            inside = [region]
+            for row in rows:
+                outside = [
+                    c for cell in inside for c in splitter.narrowed(cell, [row.negated().claim])
+                ]
+                refined += [(cell, so_far) for cell in outside]
+                inside = [c for cell in inside for c in splitter.narrowed(cell, [row.claim])]
+            refined += [(cell, so_far + value) for cell in inside]
+        regions = refined
+    conditions: dict[sympy.Expr, list[sympy.Basic]] = {}
+    for region, value in regions:
+        conditions.setdefault(tidy(value), []).append(_condition(region, known))
+    last = sympy.S.Zero if sympy.S.Zero in conditions else list(conditions)[-1]
+    cases = [(value, sympy.Or(*where)) for value, where in conditions.items() if value != last]
+    return sympy.Piecewise(*cases, (last, True))
+
+
+def _condition(region: Cell, known: Cell) -> sympy.Basic:
+    """The region's inequalities, without those that follow from the others."""
+    needed = set(region - known)
+    for row in sorted(needed, key=lambda row: str(row.claim)):
+        if Cell((needed - {row}) | known).implies(row):
+            needed.remove(row)
+    return sympy.And(*[row.amount > 0 if row.strict else row.amount >= 0 for row in needed])
+
+
+def quotient(top: sympy.Expr, bottom: sympy.Expr, known: Cell, splitter: Splitter) -> sympy.Expr:
+    """top/bottom where either may be piecewise, for the parameters at which bottom is not 0."""
+    undefined = sympy.Dummy("undefined")
+    forms = splitter.forms(sympy.Tuple(top, bottom), known)
+    values = {cell: undefined if b == 0 else tidy(a / b) for cell, (a, b) in forms}
+    formulas = set(values.values()) - {undefined}
+    if len(formulas) == 1:
+        return formulas.pop()
+    return assembled(values, known, splitter).xreplace({undefined: sympy.nan})

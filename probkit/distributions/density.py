@@ -1,0 +1,148 @@
+"""Distributions with a density: on an interval of the real line, or on vectors."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from random import Random
+from typing import Any
+
+from probkit.distributions.data import vector
+from probkit.distributions.infinite import Infinite
+from probkit.distributions.parameters import read_vector
+from probkit.errors import InputError, UndefinedError
+from probkit.numbers.arithmetic import expression
+from probkit.numbers.lazy import is_symbolic, sympy
+from probkit.numbers.reading import Number, NumberLike, exact
+
+
+def read_bound(value: NumberLike) -> sympy.Expr:
+    """A number that may be infinite."""
+    if isinstance(value, float) and abs(value) == float("inf"):
+        return sympy.oo if value > 0 else -sympy.oo
+    if is_symbolic(value) and value in (sympy.oo, -sympy.oo):
+        return value
+    return expression(exact(value))
+
+
+def within(x: sympy.Expr, low: sympy.Expr, high: sympy.Expr) -> sympy.Basic:
+    sides = [x >= low] if low != -sympy.oo else []
+    return sympy.And(*sides, *([x <= high] if high != sympy.oo else []))
+
+
+class Density(Infinite[float]):
+    """A density on the interval `bounds`."""
+
+    @property
+    @abstractmethod
+    def bounds(self) -> tuple[sympy.Expr, sympy.Expr]: ...
+
+    def point(self, name: str = "x") -> sympy.Symbol:
+        return sympy.Dummy(name, real=True, positive=self.bounds[0].is_nonnegative or None)
+
+    def region(self, x: Any) -> sympy.Basic:
+        return within(expression(x), *self.bounds)
+
+    @property
+    def support(self) -> sympy.Set:
+        """The interval outside which the density is 0."""
+        return sympy.Interval(*self.bounds)
+
+    def pdf(self, x: NumberLike) -> sympy.Expr:
+        """The density at x; 0 off the support."""
+        return self._at(exact(x))
+
+    def _at(self, x: Any) -> sympy.Expr:
+        return self._on_support(expression(x))
+
+    def _cdf(self, x: Any) -> Number:
+        x, (low, high) = read_bound(x), self.bounds
+        if x.is_infinite:
+            return expression(int(x == sympy.oo))
+        ends = [(0, x <= low)] * (low != -sympy.oo) + [(1, x >= high)] * (high != sympy.oo)
+        settled = next((value for value, condition in ends if condition is sympy.true), None)
+        if settled is not None:
+            return expression(settled)
+        return sympy.Piecewise(*ends, (self._area(x), True))
+
+    def _area(self, x: sympy.Expr) -> sympy.Expr:
+        """The cdf at a point within the bounds."""
+        t = self.point()
+        known = [*self.conditions(), *[c for c in [self.region(x)] if c is not sympy.true]]
+        return self.over(self.formula(t), t, [t <= x], known=known)
+
+    def _quantile(self, q: Number) -> sympy.Expr:
+        if q in (0, 1):
+            return self.bounds[int(q)]
+        return self._inverse(expression(q))
+
+    def _inverse(self, q: sympy.Expr) -> sympy.Expr:
+        """The quantile for 0 < q < 1."""
+        from probkit.distributions.inversion import inverse
+
+        return inverse(self, q)
+
+    def _mean(self) -> sympy.Expr:
+        return self._expect(lambda x: x)
+
+    def _variance(self) -> sympy.Expr:
+        return self._expect(lambda x: x**2) - self._mean() ** 2
+
+    def _sample(self, n: int, random: Random) -> list[float]:
+        from probkit.distributions.inversion import sample_by_inversion
+
+        return [x for (x,) in sample_by_inversion(self, n, random)]
+
+    def _flat(self) -> UndefinedError:
+        return UndefinedError(f"every point of a whole interval is a mode of {self!r}")
+
+
+class VectorDensity(Infinite[tuple[float, ...]]):
+    """A joint density of `dimension` real components."""
+
+    @property
+    @abstractmethod
+    def dimension(self) -> int: ...
+
+    def point(self, name: str = "x") -> tuple[sympy.Expr, ...]:
+        return tuple(sympy.Dummy(f"{name}{i}", real=True) for i in range(self.dimension))
+
+    @property
+    def support(self) -> sympy.Set:
+        """The set outside which the density is 0."""
+        x = sympy.symbols(f"x:{self.dimension}", real=True)
+        return sympy.ConditionSet(x, self.region(x), sympy.Reals**self.dimension)
+
+    def _read_datum(self, observation: Any) -> Any:
+        return vector(observation)
+
+    def _fitting(self, x: tuple[Any, ...]) -> tuple[sympy.Expr, ...]:
+        if len(x) != self.dimension:
+            raise InputError(
+                f"{self!r} has {self.dimension} components, and the point has {len(x)}"
+            )
+        return tuple(map(expression, x))
+
+    def pdf(self, x: Any) -> sympy.Expr:
+        """The density at the point x; 0 off the support."""
+        return self._at(read_vector(x, "the point"))
+
+    def _at(self, x: Any) -> sympy.Expr:
+        return self._on_support(self._fitting(x))
+
+    def _cdf(self, x: Any) -> Number:
+        t, corner = self.point(), self._fitting(read_vector(x, "the point"))
+        return self.over(self.formula(t), t, [a <= b for a, b in zip(t, corner, strict=True)])
+
+    def _mean(self) -> list[sympy.Expr]:
+        t = self.point()
+        return [self.over(part * self.formula(t), t) for part in t]
+
+    def _covariance(self) -> list[list[sympy.Expr]]:
+        t = self.point()
+        centred = [part - mean for part, mean in zip(t, self._mean(), strict=True)]
+        return [[self.over(a * b * self.formula(t), t) for b in centred] for a in centred]
+
+    def _sample(self, n: int, random: Random) -> list[tuple[float, ...]]:
+        from probkit.distributions.inversion import sample_by_inversion
+
+        return sample_by_inversion(self, n, random)

@@ -1,0 +1,58 @@
+"""Distributions with infinitely many outcomes: a formula on a region, answering in sympy."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from probkit.distributions.protocol import Distribution, T_co
+from probkit.numbers.lazy import sympy
+
+
+class Infinite(Distribution[T_co, "sympy.Expr"]):
+    """Moments and entropy come from the formula, unless the family knows a closed form."""
+
+    is_discrete = False
+
+    @abstractmethod
+    def point(self, name: str = "x") -> Any:
+        """A fresh symbol for an outcome, or a tuple of them, with all that is known of it."""
+
+    def over(
+        self, integrand: sympy.Expr, x: Any, conditions: Sequence[sympy.Basic] = (), **options: Any
+    ) -> sympy.Expr:
+        """The integral or sum over the support, where the conditions hold."""
+        from probkit.calculus.iterated import integrate
+
+        variables = {"wholes" if self.is_discrete else "reals": symbols_of_point(x)}
+        options = {"known": self.conditions(), **variables, **options}
+        return integrate(integrand, [self.region(x), *conditions], **options)
+
+    def _expect(self, statistic: Callable[[Any], sympy.Expr]) -> sympy.Expr:
+        x = self.point()
+        return self.over(statistic(x) * self.formula(x), x)
+
+    def _entropy(self) -> sympy.Expr:
+        from probkit.distributions.information import expected_log
+
+        return -expected_log(self, [(self, 1)])
+
+    def _on_support(self, x: Any) -> sympy.Expr:
+        inside = self.region(x)
+        if inside is sympy.false:
+            return sympy.S.Zero
+        value = self.formula(x).xreplace({sympy.zoo: sympy.oo})
+        return value if inside is sympy.true else sympy.Piecewise((value, inside), (0, True))
+
+    def map(self, function: Callable[[Any], Any]) -> Distribution[Any, sympy.Expr]:
+        """The distribution of `function(X)`. The function is passed a symbol."""
+        from probkit.experiments.variables import RandomVariable
+
+        found: Distribution[Any, sympy.Expr] = RandomVariable(self).map(function).distribution()
+        return found
+
+
+def symbols_of_point(x: Any) -> list[sympy.Symbol]:
+    """The symbols that vary. One component of a vector may follow from the others."""
+    return [part for part in (x if isinstance(x, tuple) else [x]) if part.is_Symbol]

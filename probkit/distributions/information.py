@@ -1,0 +1,96 @@
+"""How far one distribution is from another, in bits unless another base is given."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from probkit.distributions.bayes import as_finite
+from probkit.distributions.finite import Finite, merged
+from probkit.distributions.infinite import Infinite
+from probkit.distributions.protocol import Distribution
+from probkit.errors import InputError
+from probkit.numbers.arithmetic import expression
+from probkit.numbers.comparing import compare
+from probkit.numbers.lazy import sympy
+from probkit.numbers.logarithms import in_base, log_of, log_sum, split_logs
+from probkit.numbers.reading import NumberLike
+
+Model = Distribution[Any, Any] | Mapping[Any, NumberLike]
+
+
+def cross_entropy(p: Model, q: Model, base: NumberLike = 2) -> sympy.Expr:
+    """-E[log q(X)] for X from p; `oo` if q rules out something that p allows.
+
+    >>> cross_entropy({"a": "1/2", "b": "1/2"}, {"a": "1/4", "b": "1/4", "c": "1/2"})
+    2
+    """
+    p, q = _comparable(p, q)
+    return in_base(-expected_log(p, [(q, 1)]), base) if _covers(q, p) else sympy.oo
+
+
+def kl_divergence(p: Model, q: Model, base: NumberLike = 2) -> sympy.Expr:
+    """E[log p(X) - log q(X)] for X from p; `oo` if q rules out something that p allows.
+
+    >>> kl_divergence({0: "1/2", 1: "1/2"}, {0: "3/4", 1: "1/4"})
+    -log(3)/(2*log(2)) + 1
+    """
+    p, q = _comparable(p, q)
+    if not _covers(q, p):
+        return sympy.oo
+    return in_base(expected_log(p, [(p, 1), (q, -1)]), base)
+
+
+def _is_discrete(model: Distribution[Any, Any]) -> bool:
+    return not isinstance(model, Infinite) or model.is_discrete
+
+
+def _comparable(p: Model, q: Model) -> tuple[Distribution[Any, Any], Distribution[Any, Any]]:
+    first, second = (
+        model if isinstance(model, Infinite) else as_finite(model, name)
+        for model, name in ((p, "p"), (q, "q"))
+    )
+    sizes = {getattr(model, "dimension", None) for model in (first, second)}
+    if _is_discrete(first) != _is_discrete(second) or len(sizes) > 1:
+        raise InputError(f"{first!r} and {second!r} are not over the same kind of outcome")
+    return first, second
+
+
+def _covers(q: Any, p: Any) -> bool:
+    if isinstance(p, Finite):
+        return all(_mass(q, x) != 0 for x in p.support)
+    if isinstance(q, Finite):
+        return False
+    x = p.point()
+    density = q.formula(x)
+    gaps = [sympy.Eq(density, 0)] * density.has(sympy.Piecewise)
+    outside = sympy.Or(~q.region(x), *gaps)
+    if outside is sympy.false:
+        return True
+    known = [*p.conditions(), *q.conditions()]
+    return compare(p.over(p.formula(x), x, [outside], known=known), 0) == 0
+
+
+def _mass(model: Any, x: Any) -> Any:
+    labels_and_numbers = isinstance(x, str) and getattr(model, "is_numeric", True)
+    return 0 if labels_and_numbers else model.pmf(x)
+
+
+def expected_log(p: Any, models: Any) -> sympy.Expr:
+    """E[Σ sign × log q(X)] in nats over (q, sign) pairs, for X from p."""
+    if isinstance(p, Finite):
+        terms = ((_mass(q, x), mass * sign) for q, sign in models for x, mass in p.items())
+        return log_sum((weight, value) for value, weight in merged(terms).items())
+    x = p.point()
+    logs = sympy.Add(*[sign * _log_density(expression(q.formula(x))) for q, sign in models])
+    known = [condition for q, _ in [(p, 1), *models] for condition in q.conditions()]
+    return sympy.expand_mul(split_logs(p.over(logs * p.formula(x), x, known=known)))
+
+
+def _log_density(density: sympy.Expr) -> sympy.Expr:
+    """The logarithm where the density is positive, as a sum over its factors."""
+    density = sympy.piecewise_fold(density)
+    if isinstance(density, sympy.Piecewise):
+        return sympy.Piecewise(*[(_log_density(f) if f != 0 else 0, at) for f, at in density.args])
+    powers = [factor.as_base_exp() for factor in sympy.Mul.make_args(density)]
+    return sympy.Add(*[e * log_of(abs(base) if e.is_Integer else base) for base, e in powers])

@@ -1,0 +1,155 @@
+"""Quantiles, modes and samples of a density that has no formula for them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from math import inf
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+import sympy
+
+from probkit.calculus.cases import Splitter
+from probkit.calculus.cells import Cell
+from probkit.calculus.elimination import Eliminator
+from probkit.calculus.iterated import integrate
+from probkit.calculus.pieces import threshold
+from probkit.calculus.solving import solved
+from probkit.distributions.finite import exactly_ordered
+from probkit.distributions.infinite import Infinite, symbols_of_point
+from probkit.errors import UndefinedError, UnsupportedError
+from probkit.numbers.comparing import compare, sign
+from probkit.numbers.roots import Root
+from probkit.numbers.tidying import tidy
+
+if TYPE_CHECKING:
+    from probkit.distributions.density import Density
+
+Piece = tuple[sympy.Expr, sympy.Expr, sympy.Expr]  # low, high, and the form between them
+
+
+def pieces_of(value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> list[Piece]:
+    """The intervals from low to high on which a function of x alone has one smooth form."""
+    splitter = Splitter(frozenset([x]), lambda _: None)
+    found = []
+    for whole in splitter.narrowed(Cell(), [(x - low, ">"), (high - x, ">")]):
+        for curved, form in splitter.forms(value, whole):
+            for cell in Eliminator(splitter, None).linearised(curved, x):
+                ends = {row.slope(x): threshold(row, x) for row in cell}
+                found.append((ends.get(1, low), ends.get(-1, high), form))
+    return sorted(found, key=lambda piece: exactly_ordered(piece[0]))
+
+
+def _roots(amount: sympy.Expr, x: sympy.Symbol) -> list[sympy.Expr]:
+    cases = solved(amount, "==", x)
+    equations = (a for case in cases for a, relation in case if relation == "==" and a.has(x))
+    return [tidy(x - equation / equation.diff(x)) for equation in equations]
+
+
+def _lies_in(point: sympy.Expr, low: sympy.Expr, high: sympy.Expr) -> bool:
+    return compare(point, low) >= 0 and compare(high, point) >= 0
+
+
+def inverse(density: Density, q: sympy.Expr) -> sympy.Expr:
+    """The x at which the cdf reaches q: in closed form if there is one, else as a `Root`."""
+    x = sympy.Dummy("x", real=True)
+    if density.free_symbols or q.free_symbols:
+        area = density._area(x)
+        roots = [] if area.has(sympy.Piecewise) else _roots(area - q, x)
+        if len(roots) != 1:
+            raise UnsupportedError(f"the quantiles of {density!r} need values for the symbols")
+        return roots[0]
+    for low, high, form in pieces_of(density._area(x), x, *density.bounds):
+        if not high.is_infinite and compare(density.cdf(high), q) <= 0:
+            if compare(density.cdf(high), q) == 0:
+                return high
+            continue
+        try:
+            return next(root for root in _roots(form - q, x) if _lies_in(root, low, high))
+        except (UnsupportedError, StopIteration):
+            return _bracketed(sympy.Lambda(x, form - q), low, high)
+    raise AssertionError("the cdf reaches 1")
+
+
+def _bracketed(rising: sympy.Lambda, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
+    """The root of a rising function, between two rationals that lie strictly within the bounds."""
+    ends = []
+    for wanted, end, other in ((-1, low, high), (1, high, low)):
+        anchor = sympy.S.Zero if other.is_infinite else other
+        for step in range(1, 2000):
+            near = (
+                anchor + wanted * 2**step if end.is_infinite else end - wanted * sympy.S.Half**step
+            )
+            point = sympy.floor(near * 4**step) / 4**step
+            if compare(point, low) > 0 < compare(high, point) and sign(rising(point)) in (
+                0,
+                wanted,
+            ):
+                break
+        if sign(rising(point)) == 0:
+            return point
+        ends.append(point)
+    return Root(rising, *ends)
+
+
+def modes_of(density: Density) -> tuple[sympy.Expr, ...]:
+    """The highest of the stationary points and of the ends of the pieces."""
+    if density.free_symbols:
+        raise UnsupportedError(f"the modes of {density!r} need values for the symbols")
+    x, heights, levels = sympy.Dummy("x", real=True), [], []
+    for low, high, form in pieces_of(density.formula(x), x, *density.bounds):
+        inner = [r for r in _roots(form.diff(x), x) if r.is_real and _lies_in(r, low, high)]
+        levels += [form] * (not form.has(x))
+        for point in [low, *inner, high]:
+            if not point.is_infinite:
+                height = form.subs(x, point)
+                if height.has(sympy.nan, sympy.zoo):
+                    height = sympy.limit(form, x, point, "+" if point == low else "-")
+                heights.append((point, height))
+    unbounded = [point for point, height in heights if height == sympy.oo]
+    if unbounded:
+        return tuple(dict.fromkeys(unbounded))
+    best = max((height for _, height in heights), key=exactly_ordered)
+    if any(compare(level, best) == 0 for level in levels):
+        raise UndefinedError(f"every point of a whole interval is a mode of {density!r}")
+    return tuple(dict.fromkeys(point for point, height in heights if compare(height, best) == 0))
+
+
+def sample_by_inversion(model: Infinite[Any], n: int, random: Random) -> list[tuple[float, ...]]:
+    """Each component in turn, from its exact cdf given the components before it."""
+    point = model.point()
+    parts, t = symbols_of_point(point), sympy.Dummy("t", real=True)
+    areas = []
+    for i, part in enumerate(parts):
+        region = [model.region(point), part <= t]
+        whole = integrate(model.formula(point), region[:1], reals=parts[i:])
+        area = integrate(model.formula(point), region, reals=parts[i:])
+        areas.append(_in_floats([t, *parts[:i]], area, whole))
+
+    def draw() -> tuple[float, ...]:
+        values: list[float] = []
+        for area in areas:
+            values.append(_solved(lambda at, area=area: area(at, *values), random.random()))  # type: ignore[misc]  # binds area
+        return tuple(values)
+
+    return [draw() for _ in range(n)]
+
+
+def _in_floats(
+    symbols: list[sympy.Symbol], top: sympy.Expr, bottom: sympy.Expr
+) -> Callable[..., float]:
+    above, below = (
+        sympy.lambdify(symbols, f, ["math", "mpmath"], dummify=True) for f in (top, bottom)
+    )
+    return lambda *values: float(above(*values) / below(*values))
+
+
+def _solved(cdf: Callable[[float], float], level: float) -> float:
+    low, high = -1.0, 1.0
+    while cdf(low) > level and low > -inf:
+        low, high = 2 * low, low
+    while cdf(high) <= level and high < inf:
+        low, high = high, 2 * high
+    while low < (middle := (low + high) / 2) < high and high - low > 1e-13 * abs(middle):
+        low, high = (low, middle) if cdf(middle) > level else (middle, high)
+    return high

@@ -1,0 +1,1 @@
+"""Sample spaces, events, random variables, and the questions that can be asked about them."""

@@ -1,0 +1,138 @@
+"""Whether variables depend on one another, and how much they tell of one another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from math import prod
+from typing import Any
+
+from probkit.distributions.finite import merged
+from probkit.errors import InputError
+from probkit.experiments.events import Event
+from probkit.experiments.queries import Condition, Variable
+from probkit.experiments.variables import Given, as_variable
+from probkit.inference.graph import Apply, Node, Operation, random_masks
+from probkit.inference.measures import Counted, Measure, impossible, measure
+from probkit.numbers.lazy import sympy
+from probkit.numbers.logarithms import in_base
+from probkit.numbers.reading import NumberLike
+from probkit.work import DEFAULT_LIMIT, Budget
+
+
+def independent(
+    *items: Event[Any] | Variable, given: Given[Any] | Variable = None, limit: int = DEFAULT_LIMIT
+) -> bool:
+    """Is the joint distribution of these events or variables the product of their own?
+
+    This is mutual independence, by the numbers. With symbols, it must hold for all their values.
+
+    >>> from probkit import Die, iid
+    >>> X, Y = iid(Die(), 2)
+    >>> independent(X == 1, X + Y == 7), independent(X, X + Y)
+    (True, False)
+    """
+    if len(items) < 2:
+        raise InputError("independent needs two or more events or variables: independent(A, B)")
+    nodes = [
+        (item.indicator if isinstance(item, Event) else as_variable(item))._node for item in items
+    ]
+    condition, budget = Condition.of(given), Budget(limit)
+    groups = _linked(nodes) if given is None else [nodes]
+    return all(_factorises(part) for group in groups for part in _slices(group, condition, budget))
+
+
+def _linked(nodes: list[Node]) -> list[list[Node]]:
+    """The groups of two or more that share a random ancestor."""
+    masks = random_masks(nodes)
+    groups: list[tuple[int, list[Node]]] = []
+    for node in nodes:
+        mask, members = masks[node], [node]
+        for group in [group for group in groups if group[0] & masks[node]]:
+            groups.remove(group)
+            mask, members = mask | group[0], group[1] + members
+        groups.append((mask, members))
+    return [members for _, members in groups if len(members) > 1]
+
+
+def _slices(nodes: list[Node], condition: Condition, budget: Budget) -> Iterable[Measure]:
+    """The joint measure of the nodes at each value of the known variable."""
+    known = [] if condition.known is None else [condition.known]
+    whole: Any = measure([*nodes, *known], condition.events, budget)
+    if whole.mass() == 0:
+        raise impossible()
+    if not known:
+        return [whole]
+    if (parts := whole.by_last()) is not None:
+        return list(parts.values())
+    seen = Apply(Operation("compare", ("==", whole.stand_in(-1))), known)
+    return [measure(nodes, [*condition.events, seen], budget)]
+
+
+def _factorises(joint_law: Measure) -> bool:
+    if not isinstance(joint_law, Counted):
+        from probkit.inference.independence import factorises
+
+        return factorises(joint_law)  # type: ignore[arg-type]  # the only other kind of measure
+    rows = joint_law.rows
+    places = range(len(next(iter(rows))))
+    margins = [merged((values[i], weight) for values, weight in rows.items()) for i in places]
+    scale = sum(rows.values()) ** (len(margins) - 1)
+    return len(rows) == prod(map(len, margins)) and all(
+        weight * scale == prod(map(dict.__getitem__, margins, values))
+        for values, weight in rows.items()
+    )
+
+
+def _nats(node: Node, condition: Condition, budget: Budget) -> sympy.Expr:
+    def of(*nodes: Node) -> sympy.Expr:
+        whole = nodes[0] if len(nodes) == 1 else Apply(Operation("tuple"), nodes)
+        return measure([whole], condition.events, budget).distribution().entropy(sympy.E)
+
+    if condition.known is None:
+        return of(node)
+    whole = measure([node, condition.known], condition.events, budget)
+    if isinstance(whole, Counted) or (parts := whole.by_last()) is None:
+        return of(node, condition.known) - of(condition.known)
+    terms = (part.mass() * part.distribution().entropy(sympy.E) for part in parts.values())
+    return sympy.expand_mul(sympy.Add(*terms) / whole.mass())
+
+
+def entropy(
+    x: Variable,
+    /,
+    *,
+    given: Given[Any] | Variable = None,
+    base: NumberLike = 2,
+    limit: int = DEFAULT_LIMIT,
+) -> sympy.Expr:
+    """H(X) in bits. Given a variable Y it is H(X | Y), averaged over the values of Y.
+
+    >>> from probkit import Die, RandomVariable
+    >>> X = RandomVariable(Die(8))
+    >>> entropy(X), entropy(X, given=X % 2)
+    (3, 2)
+    """
+    return in_base(_nats(as_variable(x)._node, Condition.of(given), Budget(limit)), base)
+
+
+def mutual_information(
+    x: Variable,
+    y: Variable,
+    /,
+    *,
+    given: Given[Any] | Variable = None,
+    base: NumberLike = 2,
+    limit: int = DEFAULT_LIMIT,
+) -> sympy.Expr:
+    """I(X; Y) = H(X) - H(X | Y), in bits."""
+    first, second, budget = as_variable(x)._node, as_variable(y)._node, Budget(limit)
+    if given is None and not _linked([first, second]):
+        return in_base(sympy.S.Zero, base)
+    if measure([second], [], budget).by_last() is None:  # the finite one, if any, is conditioned on
+        first, second = second, first
+    condition = Condition.of(given)
+    both = (
+        second if condition.known is None else Apply(Operation("tuple"), [second, condition.known])
+    )
+    gain = _nats(first, condition, budget) - _nats(first, condition._replace(known=both), budget)
+    return in_base(gain, base)

@@ -1,0 +1,85 @@
+"""Sums, maxima and minima of independent variables, without forming their combinations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import accumulate
+from math import gcd, lcm, prod
+from typing import Any, TypeAlias
+
+from probkit.distributions.finite import merged
+from probkit.inference.rings import Weight, heft
+from probkit.numbers.lazy import flint
+from probkit.numbers.reading import as_outcome
+from probkit.work import Budget
+
+Table: TypeAlias = dict[Any, Weight]
+Copies: TypeAlias = list[tuple[Table, int]]
+"""Tables of rational values, each with the number of independent variables that follow it."""
+
+_SMALL = 30_000  # products that Python does in less time than it takes to import FLINT
+_TOO_LONG = "ask for E or Var, which need no table, or use fewer terms"
+
+
+def summed(copies: Copies, budget: Budget) -> Table:
+    """The weights of the sum, whose generating polynomial is the product of theirs."""
+    unit = lcm(*[value.denominator for table, _ in copies for value in table])
+    lowest = sum(min(table) * n for table, n in copies)
+    shifted = [(_from_zero(table, unit), n) for table, n in copies]
+    stride = gcd(*[value for table, _ in shifted for value in table]) or 1
+    length = sum(max(table) * n for table, n in shifted) // stride + 1
+    combinations = prod(min(len(table) ** min(n, 64), length) for table, n in shifted)
+    whole = all(type(weight) is int for table, _ in copies for weight in table.values())
+    pairs = min(length, combinations) * sum(len(table) * n for table, n in shifted)
+    if whole and pairs > _SMALL and length < min(pairs, 20 * combinations):
+        weights = _by_polynomials(shifted, stride, length, budget)
+    else:
+        weights = _pair_by_pair(shifted, budget)
+    if unit == 1:
+        return {int(lowest) + value: weight for value, weight in weights}
+    return {as_outcome(lowest + Fraction(value, unit)): weight for value, weight in weights}
+
+
+def _from_zero(table: Table, unit: int) -> Table:
+    least = min(table)
+    return {int((value - least) * unit): weight for value, weight in table.items()}
+
+
+def _by_polynomials(
+    copies: Copies, stride: int, length: int, budget: Budget
+) -> Iterable[tuple[int, int]]:
+    bits = sum((sum(table.values()) - 1).bit_length() * n for table, n in copies)
+    budget.spend(length * (1 + bits // 1000), "the distribution of this sum", _TOO_LONG)
+    level = [
+        flint.fmpz_poly([table.get(value, 0) for value in range(0, max(table) + 1, stride)]) ** n
+        for table, n in copies
+    ]
+    while len(level) > 1:
+        level = [prod(level[i + 1 : i + 2], start=level[i]) for i in range(0, len(level), 2)]
+    return ((i * stride, int(weight)) for i, weight in enumerate(level[0].coeffs()) if weight)
+
+
+def _pair_by_pair(copies: Copies, budget: Budget) -> Iterable[tuple[int, Weight]]:
+    sums: Table = {0: 1}
+    for table, n in copies:
+        for _ in range(n):
+            steps = len(sums) * len(table) * heft(sums.values())
+            budget.spend(int(steps), "the distribution of this sum", _TOO_LONG)
+            sums = merged((a + b, v * w) for a, v in sums.items() for b, w in table.items())
+    return sums.items()
+
+
+def extreme(copies: Copies, largest: bool, budget: Budget) -> Table:
+    """The weights of the maximum or the minimum: P(all are within x) is a product."""
+    values = sorted({value for table, _ in copies for value in table}, reverse=not largest)
+    bulk = sum(heft(table.values()) * n for table, n in copies)
+    budget.spend(
+        int(len(values) * (len(copies) + bulk / 100)), "this extreme", "use fewer variables"
+    )
+    within: list[Weight] = [1] * len(values)
+    for table, n in copies:
+        running = accumulate(table.get(value, 0) for value in values)
+        within = [so_far * weight**n for so_far, weight in zip(within, running, strict=True)]
+    steps = zip(values, within, [0, *within], strict=False)
+    return {value: upto - before for value, upto, before in steps if upto != before}

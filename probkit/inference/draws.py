@@ -1,0 +1,129 @@
+"""Each draw of a query, replaced by the joint table of just the features that the query reads."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import permutations
+from math import perm
+from typing import Any
+
+from probkit.distributions.categorical import weighted
+from probkit.distributions.finite import merged
+from probkit.inference.convolution import summed
+from probkit.inference.features import Feature, Position, Ranked, Repeats, Total, Whole
+from probkit.inference.graph import (
+    Apply,
+    Listed,
+    Node,
+    Operation,
+    Reading,
+    Source,
+    Urn,
+    ancestors,
+    linear,
+    rebuilt,
+)
+from probkit.inference.tallies import TOO_MANY, tallied
+from probkit.numbers.lazy import is_symbolic
+from probkit.work import Budget
+
+
+def without_draws(roots: Sequence[Node], budget: Budget) -> Sequence[Node]:
+    """An equivalent graph with no `Urn` or `Reading`."""
+    readings: defaultdict[Node, list[Reading]] = defaultdict(list)
+    for node in ancestors(roots):
+        if isinstance(node, Reading):
+            readings[node.parents[0]].append(node)
+    replacements: dict[Node, Node] = {}
+    for urn, nodes in readings.items():
+        assert isinstance(urn, Urn)
+        features = [node.feature for node in nodes]
+        replacements.update(zip(nodes, _nodes_for(urn, features, budget), strict=True))
+    return rebuilt(roots, lambda node: replacements.get(node, node)) if readings else roots
+
+
+def _nodes_for(urn: Urn, features: list[Feature], budget: Budget) -> list[Node]:
+    kinds = set(map(type, features))
+    orders = {feature.key for feature in features if isinstance(feature, Ranked)}
+    if Whole in kinds or len(orders) > 1:
+        whole = _every_order(urn, budget)
+        return [whole if isinstance(f, Whole) else _through(f.of, whole) for f in features]
+    if urn.replace and Position in kinds and not kinds & {Repeats, Ranked}:
+        return _with_independent_places(urn, features, budget)
+    table = _table(urn, features, budget)
+    if len(features) == 1:
+        return [Listed([values[0] for values in table], list(table.values()))]
+    joint = Listed(list(table), list(table.values()))
+    return [Apply(Operation("index", i), [joint]) for i in range(len(features))]
+
+
+def _through(function: Any, node: Node) -> Node:
+    return Apply(Operation("map", function), [node])
+
+
+def _every_order(urn: Urn, budget: Budget) -> Node:
+    if urn.replace:
+        return Source(weighted(urn.population), repeat=urn.size)
+    if set(urn.population.values()) <= {1}:
+        budget.spend(perm(len(urn.population), urn.size), "listing every draw", TOO_MANY)
+        return Listed(list(permutations(urn.population, urn.size)), None)
+    table = _in_order(urn, [Position(place) for place in range(urn.size)], budget)
+    return Listed(list(table), list(table.values()))
+
+
+def _with_independent_places(urn: Urn, features: list[Feature], budget: Budget) -> list[Node]:
+    """With replacement each place that is read is a variable, and the rest is a smaller draw."""
+    item = weighted(urn.population)
+    places = {f.place: Source(item) for f in features if isinstance(f, Position)}
+    totals: list[Feature] = [feature for feature in features if isinstance(feature, Total)]
+    others = Urn(urn.population, urn.size - len(places), replace=True)
+    rests = iter(_nodes_for(others, totals, budget) if totals else ())
+    nodes = []
+    for feature in features:
+        if isinstance(feature, Position):
+            node: Node = places[feature.place]
+            for operation in feature.reads:
+                node = Apply(operation, [node])
+        else:
+            assert isinstance(feature, Total)
+            terms = [_through(feature.read, source) for source in places.values()]
+            node = linear(dict.fromkeys([*terms, next(rests)], 1))
+        nodes.append(node)
+    return nodes
+
+
+def _table(urn: Urn, features: list[Any], budget: Budget) -> dict[tuple[Any, ...], int]:
+    budget.spend(len(urn.population) * len(features), "reading the population", TOO_MANY)
+    if all(isinstance(feature, Position) for feature in features):
+        return _in_order(urn, features, budget)
+    if urn.replace and len(features) == 1 and isinstance(features[0], Total):
+        one = merged((features[0].read(item), n) for item, n in urn.population.items())
+        if not any(map(is_symbolic, one)):
+            return {(total,): n for total, n in summed([(one, urn.size)], budget).items()}
+    return tallied(urn, features, budget)
+
+
+def _in_order(urn: Urn, features: list[Position], budget: Budget) -> dict[tuple[Any, ...], int]:
+    """Without replacement, place by place. Items that no feature tells apart are one kind."""
+    kinds = merged(
+        (tuple([f.read(item) for f in features]), n) for item, n in urn.population.items()
+    )
+    by_place = defaultdict(list)
+    for i, feature in enumerate(features):
+        by_place[feature.place].append(i)
+    # A state is what has been read, and which kinds have been taken.
+    states: dict[tuple[tuple[Any, ...], tuple[int, ...]], int] = {((), ()): 1}
+    for turn, indices in enumerate(by_place.values(), 1):
+        budget.spend(4 * len(states) * len(kinds), "listing the places of the draw", TOO_MANY)
+        options = [(tuple([kind[i] for i in indices]), n) for kind, n in kinds.items()]
+        last = turn == len(by_place)
+        states = merged(
+            ((seen + read, () if last else tuple(sorted((*taken, k)))), ways * left)
+            for (seen, taken), ways in states.items()
+            for k, (read, n) in enumerate(options)
+            if (left := n - taken.count(k))
+        )
+    order = [i for indices in by_place.values() for i in indices]
+    back = list(map(order.index, range(len(order))))
+    return {tuple([seen[j] for j in back]): ways for (seen, _), ways in states.items()}

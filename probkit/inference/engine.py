@@ -1,0 +1,178 @@
+"""From a graph to the joint weights of some of its nodes.
+
+Nodes are evaluated depth first, each to a column. A node that is the only way out for its
+ancestors is summed out on the spot. What remains at the end goes to variable elimination.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from probkit.distributions.finite import Finite, Weights
+from probkit.distributions.protocol import Distribution
+from probkit.inference.columns import Column, Tables, Tuples, outer_product
+from probkit.inference.combining import combined
+from probkit.inference.draws import without_draws
+from probkit.inference.factors import Factor
+from probkit.inference.graph import (
+    ENTER,
+    LEAVE,
+    Apply,
+    Child,
+    Listed,
+    Node,
+    Source,
+    count_uses,
+    find_modules,
+    walk,
+)
+from probkit.inference.operations import Failure
+from probkit.inference.rewriting import ASSOCIATIVE, flattened, shared
+from probkit.inference.rings import Ring, RingFullError, Weight, least_common_multiple
+from probkit.work import Budget
+
+if TYPE_CHECKING:
+    from probkit.inference.latents import Latents
+
+R = TypeVar("R")
+
+STEPS_PER_NODE = 40
+_TOO_MANY = (
+    "every outcome would be listed. Build the event from iid(...) or draw(...) with arithmetic, "
+    "comparisons and count"
+)
+
+
+class Engine(Tables):
+    """The state of one query."""
+
+    def __init__(self, budget: Budget, ring: Ring, as_sets: bool) -> None:
+        super().__init__(budget)
+        self.ring, self.as_sets = ring, as_sets
+        self.latents: Latents | None = None
+        """Present once anything is symbolic: a parameter, or a variable that is not finite."""
+        self._tables: dict[int, tuple[object, dict[Any, Weight], Weight]] = {}
+
+    def symbolic(self) -> Latents:
+        if self.latents is None:
+            from probkit.inference.latents import Latents
+
+            self.latents = Latents(self.budget)
+        return self.latents
+
+    def columns(self, roots: Sequence[Node]) -> list[Column]:
+        roots = flattened(without_draws(shared(roots), self.budget))
+        moves = list(walk(roots))
+        self.budget.spend(
+            STEPS_PER_NODE * len(moves) // 2, "a model this large", "use fewer variables"
+        )
+        modules = find_modules(moves)
+        uses = count_uses(roots, (node for move, node in moves if move == LEAVE))
+        marks: dict[Node, int] = {}
+        done: dict[Node, Column] = {}
+        for move, node in moves:
+            if move == ENTER:
+                marks[node] = len(self.factors)
+            elif move == LEAVE:
+                parents = [done[parent] for parent in node.parents]
+                if isinstance(node, Apply) and node.operation.kind in ASSOCIATIVE and parents:
+                    own = [parent in modules and uses[parent] == 1 for parent in node.parents]
+                    column = combined(self, node.operation, parents, own, marks[node])
+                else:
+                    column = self._evaluated(node, parents)
+                done[node] = self._alone(column, marks[node]) if node in modules else column
+        return [done[root] for root in roots]
+
+    def _alone(self, column: Column, since: int) -> Column:
+        """The column as a variable with no parents: all that it came from is summed out."""
+        if column.narrow is column and len(self.factors) == since + 1:
+            return column
+        table, scale = self.marginal(since, [column])
+        rows = {values[0]: weight for values, weight in table.items() if weight != 0}
+        return self.independent(list(rows), list(rows.values()), scale, column.symbolic)
+
+    def _evaluated(self, node: Node, parents: list[Column]) -> Column:
+        if isinstance(node, Source):
+            return self._source(node)
+        if isinstance(node, Listed):
+            scale = sum(node.weights) if node.weights else len(node.values)
+            return self.independent(node.values, node.weights, scale)
+        if isinstance(node, Child):
+            return self._child(node, parents[0])
+        assert isinstance(node, Apply)
+        if node.operation.kind == "packed":
+            return self.applied(node.operation.data, parents, packed=True)
+        return self.applied(node.operation, parents)
+
+    def table_of(self, distribution: Distribution[Any, Any]) -> tuple[dict[Any, Weight], Weight]:
+        """The outcomes with their weights, and the scale. An endless family has one: a symbol."""
+        if id(distribution) in self._tables:
+            return self._tables[id(distribution)][1:]
+        finite = isinstance(distribution, Finite) and distribution
+        if not finite or (cost := finite.table_cost()) is None:
+            return {self.symbolic().new(distribution): 1}, 1
+        if not finite.is_rational:
+            self.symbolic().admit(distribution)
+        self.budget.spend(cost, "listing the outcomes", "use the distribution's own pmf or cdf")
+        table, scale = self.ring.table(finite.weights(self.budget.limit))
+        self._tables[id(distribution)] = distribution, table, scale
+        return table, scale
+
+    def _source(self, node: Source) -> Column:
+        if node.is_space and self.as_sets:
+            assert isinstance(node.distribution, Finite)
+            outcomes = node.distribution.weights().table
+            table, scale = self.ring.table(Weights(dict.fromkeys(outcomes, 1), len(outcomes)))
+        else:
+            table, scale = self.table_of(node.distribution)
+        values, weights = list(table), list(table.values())
+        even = all(type(weight) is int and weight == 1 for weight in weights)
+        if node.repeat is None:
+            return self.independent(values, None if even else weights, scale)
+        self.budget.require(len(values) ** min(node.repeat, 10_000), "this space", _TOO_MANY)
+        all_weights = None if even else outer_product([weights] * node.repeat)
+        return self.independent(Tuples(values, node.repeat), all_weights, scale**node.repeat)
+
+    def _child(self, node: Child, parent: Column) -> Column:
+        distinct = dict.fromkeys(parent.values)
+        if len(parent.values) > 2 * len(distinct) + 8:
+            parent = self.narrowed(parent)
+        self.budget.spend(10 * len(distinct), "this query", "give the parent fewer values")
+        rows = {value: self._row(node, value, parent.symbolic) for value in distinct}
+        scale = least_common_multiple(own for _, own in rows.values())
+        places: dict[Any, int] = {}
+        entries = {
+            value: [
+                (places.setdefault(x, len(places)), w * (scale // own)) for x, w in table.items()
+            ]
+            for value, (table, own) in rows.items()
+        }
+        groups = list(map(entries.__getitem__, parent.values))
+        self.budget.spend(2 * sum(map(len, groups)), "this query", "give the parent fewer values")
+        column = self.variable(list(places))
+        keyed = zip(self.assignments(parent.scope), groups, strict=True)
+        table = {(*key, place): weight for key, group in keyed for place, weight in group}
+        self.factors.append(Factor(parent.scope + column.scope, table, scale))
+        return column
+
+    def _row(self, node: Child, value: Any, symbolic: bool) -> tuple[dict[Any, Weight], Weight]:
+        if isinstance(value, Failure):
+            return {value: 1}, 1
+        try:
+            distribution = (
+                self.symbolic().selected(node.kernel, value) if symbolic else node.kernel(value)
+            )
+        except Exception as error:
+            return {Failure(error): 1}, 1
+        return self.table_of(distribution)
+
+
+def run(query: Callable[[Engine], R], budget: Budget, as_sets: bool = False) -> R:
+    """Run a query on a new engine. With `as_sets`, every outcome of a sample space counts."""
+    capacity = 8
+    while True:
+        try:
+            return query(Engine(budget, Ring(capacity), as_sets))
+        except RingFullError:
+            capacity *= 4

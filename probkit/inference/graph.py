@@ -1,0 +1,196 @@
+"""Random variables as nodes, which point to their parents. No walk here uses recursion."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from probkit.distributions.protocol import Distribution
+
+
+class Node:
+    __slots__ = ("parents",)
+    parents: tuple[Node, ...]
+
+
+class Source(Node):
+    """One draw from a distribution or, with `repeat`, a tuple of independent draws."""
+
+    __slots__ = ("distribution", "is_space", "repeat")
+
+    def __init__(
+        self,
+        distribution: Distribution[Any, Any],
+        repeat: int | None = None,
+        is_space: bool = False,
+    ) -> None:
+        self.parents, self.distribution = (), distribution
+        self.repeat, self.is_space = repeat, is_space
+
+
+class Listed(Node):
+    """One of these values, with odds in proportion to the weights; None means equal odds."""
+
+    __slots__ = ("values", "weights")
+
+    def __init__(self, values: Sequence[Any], weights: list[int] | None) -> None:
+        self.parents, self.values, self.weights = (), values, weights
+
+
+class Child(Node):
+    """One draw from the distribution that the parent's value selects."""
+
+    __slots__ = ("kernel",)
+
+    def __init__(self, parent: Node, kernel: Callable[[Any], Distribution[Any, Any]]) -> None:
+        self.parents, self.kernel = (parent,), kernel
+
+
+class Operation(NamedTuple):
+    """A function of values, named so that the engine can see its structure. See `operations`."""
+
+    kind: str
+    data: Any = None
+
+
+class Apply(Node):
+    """A function of the parents' values."""
+
+    __slots__ = ("operation",)
+
+    def __init__(self, operation: Operation, parents: Iterable[Node]) -> None:
+        self.parents, self.operation = tuple(parents), operation
+
+
+class Urn(Node):
+    """`size` items drawn in order from a population. Only `Reading`s have it as their parent."""
+
+    __slots__ = ("everything", "population", "replace", "size")
+
+    def __init__(self, population: dict[Any, int], size: int, replace: bool) -> None:
+        self.parents, self.everything, self.size, self.replace = (), population, size, replace
+        self.population = {item: count for item, count in population.items() if count}
+
+
+class Reading(Node):
+    """One feature of a draw. See `features`."""
+
+    __slots__ = ("feature",)
+
+    def __init__(self, urn: Node, feature: Any) -> None:
+        self.parents, self.feature = (urn,), feature
+
+
+def constant(value: object) -> Node:
+    return Apply(Operation("constant", value), ())
+
+
+def linear(terms: dict[Node, Any], offset: Any = 0) -> Node:
+    """offset + Σ coefficient × node."""
+    return Apply(Operation("linear", (tuple(terms.values()), offset)), terms)
+
+
+def kind_of(node: Node) -> str:
+    return node.operation.kind if isinstance(node, Apply) else ""
+
+
+def data_of(node: Node) -> Any:
+    return node.operation.data if isinstance(node, Apply) else None
+
+
+def with_parents(node: Node, parents: tuple[Node, ...]) -> Node:
+    if parents == node.parents:
+        return node
+    if isinstance(node, Child):
+        return Child(parents[0], node.kernel)
+    if isinstance(node, Reading):
+        return Reading(parents[0], node.feature)
+    assert isinstance(node, Apply)
+    return Apply(node.operation, parents)
+
+
+ENTER, MEET, LEAVE = range(3)
+
+
+def walk(roots: Iterable[Node]) -> Iterator[tuple[int, Node]]:
+    """Depth first: ENTER a new node, LEAVE it after its parents, MEET one that was seen before."""
+    seen: set[Node] = set()
+    stack = [(ENTER, root) for root in roots][::-1]
+    while stack:
+        move, node = stack.pop()
+        if move == ENTER:
+            if node in seen:
+                move = MEET
+            else:
+                seen.add(node)
+                stack.append((LEAVE, node))
+                stack += [(ENTER, parent) for parent in node.parents[::-1]]
+        yield move, node
+
+
+def ancestors(roots: Iterable[Node]) -> list[Node]:
+    """The roots and all that they depend on, each after its parents."""
+    return [node for move, node in walk(roots) if move == LEAVE]
+
+
+def rebuilt(roots: Sequence[Node], change: Callable[[Node], Node]) -> list[Node]:
+    """The roots of a graph in which each node, once its parents are new, is changed."""
+    new: dict[Node, Node] = {}
+    for node in ancestors(roots):
+        new[node] = change(with_parents(node, tuple([new[parent] for parent in node.parents])))
+    return [new[root] for root in roots]
+
+
+def count_uses(roots: Sequence[Node], nodes: Iterable[Node]) -> Counter[Node]:
+    return Counter([*roots, *[parent for node in nodes for parent in node.parents]])
+
+
+def find_modules(moves: list[tuple[int, Node]]) -> set[Node]:
+    """The nodes through which every path from their ancestors to the roots goes.
+
+    The ancestors of such a node are met only between entering and leaving it (Dutuit and Rauzy).
+    """
+    first: dict[Node, int] = {}
+    last: dict[Node, int] = {}
+    for time, (_, node) in enumerate(moves):
+        first.setdefault(node, time)
+        last[node] = time
+    entered, modules = dict(first), set()
+    for time, (move, node) in enumerate(moves):
+        if move == LEAVE:
+            early = min([first[parent] for parent in node.parents], default=time)
+            late = max([last[parent] for parent in node.parents], default=0)
+            if entered[node] < early and late < time:
+                modules.add(node)
+            first[node], last[node] = min(first[node], early), max(last[node], late)
+    return modules
+
+
+def random_masks(roots: Iterable[Node]) -> dict[Node, int]:
+    """For each node, one bit for each of its random ancestors. No shared bit, no dependence."""
+    masks: dict[Node, int] = {}
+    next_bit = 1
+    for node in ancestors(roots):
+        mask = 0
+        if not isinstance(node, Apply | Reading):
+            mask, next_bit = next_bit, next_bit << 1
+        for parent in node.parents:
+            mask |= masks[parent]
+        masks[node] = mask
+    return masks
+
+
+def gathered(roots: Iterable[Node], kind: str) -> list[Node]:
+    """The operands of nested operations of one kind, in order, each once."""
+    found: dict[Node, None] = {}
+    seen, stack = set(), list(roots)[::-1]
+    while stack:
+        node = stack.pop()
+        if kind_of(node) != kind:
+            found[node] = None
+        elif node not in seen:
+            seen.add(node)
+            stack += node.parents[::-1]
+    return list(found)
