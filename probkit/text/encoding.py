@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -37,6 +38,11 @@ class Encoded(NamedTuple):
         """The tokens by another numbering, with `missing` for those that it lacks."""
         return numbered(self.words, index, missing)[self.ids]
 
+    def sentences(self) -> Iterator[list[Token]]:
+        """Each sentence as a list of tokens."""
+        tokens = map(self.words.__getitem__, self.ids.tolist())
+        return (list(islice(tokens, length)) for length in self.lengths.tolist())
+
     def sentence_numbers(self) -> Integers:
         """For each token, the sentence that it belongs to."""
         return np.repeat(np.arange(len(self.lengths)), self.lengths)
@@ -69,8 +75,12 @@ class _Numbering:
         return self(chain.from_iterable(lists), int(lengths.sum())), lengths
 
 
-def sentences_of(corpus: Corpus, name: str = "a corpus") -> Iterable[Sentence]:
+def sentences_of(
+    corpus: Corpus, name: str = "a corpus", *, skip_blank: bool = False
+) -> Iterable[Sentence]:
     """The sentences of an iterable, or the lines of a file that are not blank."""
+    if isinstance(corpus, io.TextIOBase):
+        corpus = (line.rstrip("\r\n") for line in corpus)
     if isinstance(corpus, os.PathLike):
         return filter(str.strip, read_lines(corpus))
     if isinstance(corpus, str):
@@ -80,6 +90,8 @@ def sentences_of(corpus: Corpus, name: str = "a corpus") -> Iterable[Sentence]:
         )
     if not isinstance(corpus, Iterable) or isinstance(corpus, bytes | Mapping):
         raise InputError(f"{name} is a list of sentences or a Path, not {literal(corpus)}")
+    if skip_blank:
+        return (line for line in corpus if not isinstance(line, str) or line.strip())
     return corpus
 
 

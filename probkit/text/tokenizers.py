@@ -31,7 +31,8 @@ def _unicode_words() -> Callable[[str], list[str]]:
     # To `re`, a vowel sign or a combining accent is not part of a word, and an emoji is several.
     import regex
 
-    return regex.compile(rf"{_WORD}|{_MARKERS}|\X").findall
+    find: Callable[[str], list[str]] = regex.compile(rf"{_WORD}|{_MARKERS}|\X").findall
+    return find
 
 
 def words(text: str) -> list[str]:

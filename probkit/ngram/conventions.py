@@ -1,0 +1,162 @@
+"""How a model reads a sentence: its order, its tokenizer and its markers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NoReturn, TypeAlias
+
+import numpy as np
+
+from probkit.distributions.data import label
+from probkit.errors import InputError, LimitError
+from probkit.numbers.printing import literal, show
+from probkit.numbers.reading import whole_number
+from probkit.text.encoding import Corpus, Encoded, encode, sentences_of
+from probkit.text.tokenizers import (
+    END,
+    START,
+    UNKNOWN,
+    Sentence,
+    Token,
+    Tokenizer,
+    flag,
+    token_list,
+)
+
+NGram: TypeAlias = tuple[Token, ...]
+
+MARKERS = [START, END, UNKNOWN]
+START_ID, END_ID, UNKNOWN_ID = range(3)
+MAX_ORDER = 100
+
+
+@dataclass(frozen=True)
+class Conventions:
+    order: int
+    start: bool
+    end: bool
+    tokenizer: Tokenizer
+
+    @classmethod
+    def of(cls, order: int, start: bool, end: bool | None, tokenizer: Tokenizer) -> Conventions:
+        """Check the user's options, and fill in `end`."""
+        order, start = whole_number(order, "order", least=1), flag(start, "start")
+        if order > MAX_ORDER:
+            raise LimitError(f"order={show(order)} is past the limit of {MAX_ORDER}")
+        end = start and order > 1 if end is None else flag(end, "end")
+        return cls(order, start, end, tokenizer)
+
+    def token(self, word: object) -> Token:
+        """One word of a query, as it was counted."""
+        return self.tokenizer.fold(word if type(word) is str else label(word))
+
+    def opened(self, tokens: Sequence[Token]) -> NGram:
+        """The tokens from the last `<s>` on, so that `<s> <s>` is `<s>`."""
+        if START not in tokens:
+            return tuple(tokens)
+        last = len(tokens) - 1 - tokens[::-1].index(START)
+        return tuple(tokens[last + (not self.start) :])
+
+    def context(self, given: Iterable[Token]) -> NGram:
+        """The words of `given=` that the model looks at."""
+        if isinstance(given, str):
+            tokens = self.tokenizer.split(given) or [given]
+            raise InputError(f"given= takes a list of tokens: write given={literal(tokens)}")
+        return self.recent(list(map(self.token, token_list(given, "given= must be"))))
+
+    def recent(self, tokens: Sequence[Token]) -> NGram:
+        return self.opened(tokens[max(0, len(tokens) - self.order + 1) :])
+
+    def padded(self, sentence: Sentence) -> list[Token]:
+        """A sentence's tokens with the markers that the model uses, and no others."""
+        tokens = list(map(self.token, self.tokenizer.split(sentence)))
+        low, high = 0, len(tokens)
+        while low < high and tokens[low] == START:
+            low += 1
+        while low < high and tokens[high - 1] == END:
+            high -= 1
+        words = tokens[low:high]
+        if START in words or END in words:
+            _refuse_inner_marker(tokens)
+        return [START] * self.start + words + [END] * self.end
+
+    def ngrams(self, padded: list[Token]) -> Iterator[NGram]:
+        """Each predicted token of a padded sentence, after its context."""
+        ends = range(self.start + 1, len(padded) + 1)
+        return (tuple(padded[max(0, end - self.order) : end]) for end in ends)
+
+    def read(self, corpus: Corpus) -> Encoded:
+        """A corpus, padded."""
+        return self.marked(encode(sentences_of(corpus, skip_blank=True), self.tokenizer))
+
+    def marked(self, text: Encoded) -> Encoded:
+        """What `padded` does, to many sentences. The markers become words 0, 1 and 2."""
+        text = _without_typed_markers(_markers_first(text))
+        lengths = text.lengths + self.start + self.end
+        ends = np.cumsum(lengths)
+        ids = np.full(int(lengths.sum()), END_ID, np.int32)
+        is_word = np.ones(len(ids), bool)
+        if self.start:
+            ids[ends - lengths], is_word[ends - lengths] = START_ID, False
+        if self.end:
+            is_word[ends - 1] = False
+        ids[is_word] = text.ids
+        return Encoded(text.words, ids, lengths)
+
+    def state(self) -> dict[str, Any]:
+        return {**vars(self), "tokenizer": self.tokenizer.state()}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Conventions:
+        return cls.of(state["order"], state["start"], state["end"], Tokenizer(**state["tokenizer"]))
+
+    def __str__(self) -> str:
+        return f"order={self.order}, start={self.start}, end={self.end}, {self.tokenizer!r}"
+
+
+def phrase(tokens: Iterable[Token], most: int = 12) -> str:
+    """Tokens as they read in a formula. One that holds a space is quoted."""
+
+    def shown(token: Token) -> str:
+        text = show(token)
+        return text if text.split() == [text] and len(text) <= 60 else literal(token)
+
+    first = list(islice(tokens, most + 1))
+    return " ".join([*map(shown, first[:most]), *["..."] * (len(first) > most)])
+
+
+def _markers_first(text: Encoded) -> Encoded:
+    typed = {text.words.index(word): n for n, word in enumerate(MARKERS) if word in text.words}
+    is_word = np.ones(len(text.words), bool)
+    is_word[list(typed)] = False
+    numbers = (np.cumsum(is_word) + len(MARKERS) - 1).astype(np.int32)
+    numbers[list(typed)] = list(typed.values())
+    words = MARKERS + text.words
+    for place in sorted(typed, reverse=True):
+        del words[len(MARKERS) + place]
+    return Encoded(words, numbers[text.ids], text.lengths)
+
+
+def _without_typed_markers(text: Encoded) -> Encoded:
+    is_marker = text.ids <= END_ID
+    if not is_marker.any():
+        return text
+    sentences = text.sentence_numbers()
+    before, after = text.ids[:-1], text.ids[1:]
+    inner = ((after == START_ID) & (before != START_ID)) | ((before == END_ID) & (after != END_ID))
+    inner &= sentences[:-1] == sentences[1:]
+    if inner.any():
+        _refuse_inner_marker(
+            [text.words[i] for i in text.ids[sentences == sentences[inner.argmax()]]]
+        )
+    lengths = np.bincount(sentences[~is_marker], minlength=len(text.lengths))
+    return Encoded(text.words, text.ids[~is_marker], lengths)
+
+
+def _refuse_inner_marker(tokens: list[Token]) -> NoReturn:
+    raise InputError(
+        f'"{phrase(tokens)}" has {START} or {END} inside it: markers belong at the ends, so '
+        "give each sentence by itself, or remove the marker"
+    )

@@ -1,0 +1,126 @@
+"""Where a model's conditional probabilities come from: a corpus, or a book's table."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from probkit.derivation.steps import Step
+from probkit.distributions.categorical import Categorical
+from probkit.errors import InputError, UndefinedError
+from probkit.ngram.conventions import Conventions, NGram, phrase
+from probkit.ngram.smoothing.base import Setting, Smoother
+from probkit.ngram.vocabulary import Vocabulary
+from probkit.numbers.arithmetic import expression
+from probkit.numbers.lazy import has_symbols, sympy
+from probkit.numbers.printing import show
+from probkit.numbers.rational import float_log
+from probkit.numbers.reading import Number
+from probkit.text.encoding import Encoded, Floats
+from probkit.text.saving import State
+from probkit.text.tokenizers import Token
+from probkit.values import Value
+
+
+class Estimator(Value, ABC):
+    """An n-gram is a word after the context that the model looks at. Its tokens are already read."""
+
+    conventions: Conventions
+    smoother: Smoother[Any]
+    settings: list[Setting]
+    size: int
+
+    @property
+    @abstractmethod
+    def vocabulary(self) -> Vocabulary: ...
+
+    @abstractmethod
+    def knows(self, token: Token) -> bool: ...
+
+    @abstractmethod
+    def conditional(self, ngram: NGram) -> Number:
+        """P(last word | the others), or an `UndefinedError`."""
+
+    @abstractmethod
+    def steps(self, ngram: NGram) -> list[Step]:
+        """The working for `conditional`."""
+
+    @abstractmethod
+    def distribution(self, context: NGram) -> Categorical[Token, Any]: ...
+
+    @abstractmethod
+    def with_smoother(self, smoother: Smoother[Any]) -> Estimator: ...
+
+    @abstractmethod
+    def description(self) -> str:
+        """The source, and the rule for unknown words."""
+
+    @abstractmethod
+    def state(self) -> State: ...
+
+    def draw(self, context: NGram, random: Random) -> Token:
+        return self.distribution(context).sample(1, seed=random)[0]
+
+    def factors(self, padded: list[Token]) -> Iterator[tuple[NGram, Number]]:
+        """The factors of the chain rule, up to the first that is zero."""
+        conditional = cache(self.conditional)
+        for ngram in self.conventions.ngrams(padded):
+            yield ngram, conditional(ngram)
+            if conditional(ngram) == 0:
+                return
+
+    def powers(self, text: Encoded) -> Counter[Number]:
+        """How often each factor occurs in a text in which none is undefined."""
+        ngrams = Counter(
+            ngram for padded in text.sentences() for ngram in self.conventions.ngrams(padded)
+        )
+        powers: Counter[Number] = Counter()
+        for ngram, times in ngrams.items():
+            powers[self.conditional(ngram)] += times
+        return powers
+
+    def token_logs(self, text: Encoded) -> Floats:
+        """The natural logarithm of each token's probability; NaN if undefined, and 0 for `<s>`."""
+
+        @cache
+        def logarithm(ngram: NGram) -> float:
+            try:
+                return natural_log(self.conditional(ngram))
+            except UndefinedError:
+                return np.nan
+
+        logs: list[float] = []
+        for padded in text.sentences():
+            logs += [0.0] * self.conventions.start + list(
+                map(logarithm, self.conventions.ngrams(padded))
+            )
+        return np.array(logs)
+
+
+def require_numeric(value: Number) -> None:
+    if has_symbols(value):
+        raise InputError(
+            f"{show(value)} has symbols, so the model has no floats or samples: give them values, "
+            "or use sentence_probability"
+        )
+
+
+def natural_log(value: Number) -> float:
+    if isinstance(value, Fraction):
+        return float_log(value)
+    require_numeric(value)
+    return float(sympy.log(expression(value))) if value != 0 else -np.inf
+
+
+def unseen_context(context: NGram) -> UndefinedError:
+    return UndefinedError(
+        f'no word follows "{phrase(context)}" in the counts, so the probabilities after it are '
+        "0/0 or do not sum to 1: use smoothing=, such as AddAlpha(1) or KneserNey()"
+    )

@@ -1,0 +1,176 @@
+"""Conditional probabilities from the complete counts of a corpus."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from fractions import Fraction
+from functools import cached_property
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from probkit.derivation.steps import Equation, Step
+from probkit.distributions.categorical import Categorical, weighted
+from probkit.distributions.finite import Weights
+from probkit.errors import InputError, UndefinedError, UnsupportedError
+from probkit.ngram.bulk import token_probabilities
+from probkit.ngram.conventions import MARKERS, START_ID, UNKNOWN_ID, NGram, phrase
+from probkit.ngram.counts import NGramCounts
+from probkit.ngram.estimator import Estimator, require_numeric, unseen_context
+from probkit.ngram.exact import Arithmetic, Cell, Exact, conditional, estimate, working
+from probkit.ngram.sampling import Choices, ExactUrn
+from probkit.ngram.smoothing.base import Smoother
+from probkit.ngram.statistics import Statistics
+from probkit.ngram.vocabulary import Lexicon, UnknownRule, Vocabulary
+from probkit.numbers.arithmetic import expression
+from probkit.numbers.comparing import equivalent
+from probkit.numbers.reading import Number
+from probkit.text.encoding import Encoded, Floats
+from probkit.text.saving import State
+from probkit.text.tokenizers import Token
+
+_PIECE = 1 << 20  # tokens scored at a time, which bounds the memory
+
+
+class Fitted(Estimator):
+    counts: NGramCounts
+    lexicon: Lexicon
+    statistics: Statistics
+
+    def __init__(
+        self, counts: NGramCounts, smoother: Smoother[Any], unknown: UnknownRule, size: int | None
+    ) -> None:
+        if not counts.levels[0].counts[UNKNOWN_ID:].any():
+            raise InputError("the corpus is empty: a model needs at least one word")
+        lexicon = Lexicon(counts, unknown, size)
+        statistics = Statistics(counts, smoother, lexicon.size)
+        self._set(counts=counts, lexicon=lexicon, statistics=statistics, smoother=smoother)
+        self._set(conventions=counts.conventions, settings=statistics.settings, size=lexicon.size)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.lexicon.words())
+
+    @cached_property
+    def _arithmetic(self) -> Arithmetic:
+        return Arithmetic(self.smoother, self.settings, self.size)
+
+    @cached_property
+    def _choices(self) -> Choices:
+        if self.size > len(self.lexicon.members):
+            raise UndefinedError(
+                f"vocabulary_size={self.size} leaves words of V without names, so they cannot be "
+                "listed or drawn: name them with vocabulary="
+            )
+        return Choices(self.statistics, self._arithmetic, self.lexicon.members)
+
+    def knows(self, token: Token) -> bool:
+        return token in self.counts.index
+
+    def _cells(self, context: NGram, word: int | None = None) -> list[Cell]:
+        """A cell for each ending of the context that has counts after it, the shortest first."""
+        statistics, contexts = self.statistics, [0]
+        for token in context:
+            contexts = statistics.advance(contexts, self.lexicon.number(token))
+        rows = [0] if word is None else statistics.advance(contexts, word)
+        cells = []
+        for order, row in enumerate(contexts, 1):
+            followers = statistics.followers(order, row)
+            if not followers.total:
+                break
+            count = statistics.counts[order - 1].item(rows[order]) if order < len(rows) else 0
+            cells.append(Cell(count, row, followers))
+        return cells
+
+    def conditional(self, ngram: NGram) -> Number:
+        word = self.lexicon.number(ngram[-1])
+        value = estimate(self._arithmetic, self._cells(ngram[:-1], word), len(ngram))
+        if value is None:
+            raise unseen_context(ngram[:-1])
+        if self.lexicon.has[word]:
+            return value
+        return Fraction(0) if self._arithmetic.is_rational else expression(0)
+
+    def steps(self, ngram: NGram) -> list[Step]:
+        word, value = self.lexicon.number(ngram[-1]), self.conditional(ngram)
+        if not self.lexicon.has[word]:
+            return [Equation(f'"{phrase(ngram[-1:])}" is not in V', conditional(ngram, value), 0)]
+        return working(self._arithmetic, self._cells(ngram[:-1], word), ngram, value)
+
+    def distribution(self, context: NGram) -> Categorical[Token, Any]:
+        cells, asked = self._cells(context), len(context) + 1
+        masses, kinds = self._choices.masses(cells, asked)
+        if masses[0] is None:
+            raise unseen_context(context)
+        weights, whole = Weights.of(range(len(masses)), masses)
+        words = map(self.counts.words.__getitem__, self.lexicon.members.tolist())
+        table = dict(zip(words, map(weights.__getitem__, kinds.tolist()), strict=True))
+        for marker in filter(table.__contains__, MARKERS):
+            table[marker] = table.pop(marker)  # last, as in the vocabulary
+        may_lose_mass = len(cells) < asked and not self.smoother.backs_off
+        if may_lose_mass and not equivalent(sum(table.values()), whole):
+            raise unseen_context(context)
+        return weighted(table)
+
+    def draw(self, context: NGram, random: Random) -> Token:
+        if not self._arithmetic.is_rational:
+            raise UnsupportedError(
+                f"exact sampling needs rational parameters, unlike {self.smoother}"
+            )
+        cells, urn = self._cells(context), ExactUrn(self._choices, random)
+        if not cells:
+            return self.counts.words[urn.any_word()]
+        seen = len(cells) > len(context)
+        draw = self.smoother.draw if seen else self.smoother.draw_after_unseen
+        try:
+            return self.counts.words[draw(Exact(self._arithmetic, cells), urn)]
+        except UndefinedError:
+            raise unseen_context(context) from None
+
+    def token_logs(self, text: Encoded) -> Floats:
+        parameters = [p for setting in self.settings for p in setting.parameters.values()]
+        for parameter in parameters:
+            require_numeric(parameter)
+        if not all(map(_suits_floats, parameters)):
+            return super().token_logs(text)
+        ids = self.lexicon.numbers(text.words)[text.ids]
+        pieces = [
+            token_probabilities(self.statistics, *piece)
+            for piece in _pieces(text._replace(ids=ids))
+        ]
+        probabilities = np.concatenate([np.zeros(0), *pieces])
+        probabilities *= self.lexicon.has[ids]
+        probabilities[ids == START_ID] = 1
+        with np.errstate(divide="ignore"):
+            return np.log(probabilities, out=probabilities)
+
+    def with_smoother(self, smoother: Smoother[Any]) -> Fitted:
+        return Fitted(self.counts, smoother, self.lexicon.unknown, self.size)
+
+    def description(self) -> str:
+        return f"unknown={self.lexicon.unknown!r}, {self.counts.total(1):,} training tokens"
+
+    def state(self) -> State:
+        return {"counts": self.counts.state(), "unknown": self.lexicon.unknown, "size": self.size}
+
+    def _key(self) -> Hashable:
+        return self.smoother, self.lexicon.unknown, self.size, self.vocabulary, self.counts
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Fitted, (self.counts, self.smoother, self.lexicon.unknown, self.size)
+
+
+def _suits_floats(parameter: Number) -> bool:
+    """Is it far from underflow, and not so near a whole count that their difference is lost?"""
+    if not isinstance(parameter, Fraction):
+        return False
+    gap = abs(parameter - max(1, round(parameter)))
+    return parameter == 0 or (1e-20 < parameter < 1e20 and not 0 < gap < 1e-4)
+
+
+def _pieces(text: Encoded) -> Iterator[tuple[Any, Any]]:
+    ends = np.cumsum(text.lengths)
+    cuts = np.unique(ends.searchsorted(np.arange(_PIECE, len(text.ids), _PIECE)) + 1)
+    pieces = zip(np.split(text.ids, ends[cuts - 1]), np.split(text.lengths, cuts), strict=True)
+    return (piece for piece in pieces if len(piece[0]))

@@ -1,0 +1,275 @@
+"""The n-gram language model."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterable, Mapping
+from fractions import Fraction
+from functools import partial
+from typing import TYPE_CHECKING, Any, Generic, Unpack, overload
+
+from probkit.derivation.working import Derivation
+from probkit.distributions.categorical import Categorical
+from probkit.distributions.data import Seed, generator
+from probkit.distributions.protocol import W, W_co
+from probkit.errors import InputError, LimitError, UnsupportedError
+from probkit.ngram.book import BookCounts, BookProbabilities, table_conventions
+from probkit.ngram.conventions import NGram
+from probkit.ngram.counts import NGramCounts
+from probkit.ngram.estimator import Estimator, natural_log
+from probkit.ngram.evaluation import Powers
+from probkit.ngram.explaining import explanation, summary
+from probkit.ngram.fitted import Fitted
+from probkit.ngram.options import (
+    CountOptions,
+    FitOptions,
+    ReadingOptions,
+    fitted,
+    only,
+    smoother_of,
+)
+from probkit.ngram.scoring import LanguageModel, log_of_base
+from probkit.ngram.smoothing.base import RelativeFrequency, Smoother
+from probkit.ngram.storing import KIND, estimator_from, estimator_state
+from probkit.ngram.vocabulary import Vocabulary
+from probkit.numbers.arithmetic import product, settled
+from probkit.numbers.reading import NumberLike, RationalLike, whole_number
+from probkit.text.encoding import Corpus, Encoded, Floats
+from probkit.text.files import PathLike
+from probkit.text.saving import State, load_state, save_state
+from probkit.text.tokenizers import END, START, Sentence, Token
+
+if TYPE_CHECKING:
+    import sympy
+
+MAX_GENERATED = 10**7
+_SHORT = 40  # tokens: up to here, exact factors cost less than setting up arrays
+
+
+class NGramModel(LanguageModel, Generic[W_co]):
+    """P(w1 ... wn) as the product of each word's probability after the `order - 1` before it.
+
+    >>> lm = NGramModel.fit(["I am Sam", "Sam I am", "I do not like green eggs and ham"], order=2)
+    >>> lm.probability("am", given=["I"]), lm.sentence_probability("I am Sam")
+    (Fraction(2, 3), Fraction(1, 9))
+    """
+
+    _estimator: Estimator
+
+    def __init__(self, *arguments: object, **options: object) -> None:
+        raise InputError("a model is made by NGramModel.fit(sentences, order=2)")
+
+    @classmethod
+    def _of(cls, estimator: Estimator) -> NGramModel[Any]:
+        model = cls.__new__(cls)
+        model._set(_estimator=estimator, conventions=estimator.conventions)
+        return model
+
+    @overload
+    @classmethod
+    def fit(
+        cls, corpus: Corpus, order: int, smoothing: None = None, **options: Unpack[FitOptions]
+    ) -> NGramModel[Fraction]: ...
+    @overload
+    @classmethod
+    def fit(
+        cls, corpus: Corpus, order: int, smoothing: Smoother[W], **options: Unpack[FitOptions]
+    ) -> NGramModel[W]: ...
+    @classmethod
+    def fit(
+        cls, corpus: Corpus, order: int, smoothing: Smoother[Any] | None = None, **options: Any
+    ) -> NGramModel[Any]:
+        """Count a list of sentences, or a `Path` with one a line.
+
+        The options are `tokenizer="words"`, `lowercase=False`, `start=True`, `end=None`,
+        `unknown="token"`, `vocabulary=None`, `min_count=1` and `vocabulary_size=None`.
+        """
+        smoother = smoother_of(smoothing)
+        only(options, FitOptions, "fit")
+        reading = {
+            name: options.pop(name) for name in ReadingOptions.__annotations__ & options.keys()
+        }
+        return cls._of(fitted(NGramCounts(corpus, order, **reading), smoother, **options))
+
+    @overload
+    @classmethod
+    def from_counts(
+        cls,
+        counts: NGramCounts | Mapping[Any, int],
+        smoothing: None = None,
+        **options: Unpack[FitOptions],
+    ) -> NGramModel[Fraction]: ...
+    @overload
+    @classmethod
+    def from_counts(
+        cls,
+        counts: NGramCounts | Mapping[Any, int],
+        smoothing: Smoother[W],
+        **options: Unpack[FitOptions],
+    ) -> NGramModel[W]: ...
+    @classmethod
+    def from_counts(
+        cls,
+        counts: NGramCounts | Mapping[Any, int],
+        smoothing: Smoother[Any] | None = None,
+        **options: Any,
+    ) -> NGramModel[Any]:
+        """A model of merged `NGramCounts`, or of a book's table, where a cell not given is undefined.
+
+        >>> table = {("i",): 2533, ("i", "want"): 827}
+        >>> NGramModel.from_counts(table).probability("want", given=["i"])
+        Fraction(827, 2533)
+        """
+        smoother = smoother_of(smoothing)
+        if isinstance(counts, NGramCounts):
+            return cls._of(fitted(counts, smoother, **only(options, CountOptions, "from_counts")))
+        size = options.pop("vocabulary_size", None)
+        conventions = table_conventions(counts, **only(options, ReadingOptions, "a book's table"))
+        return cls._of(BookCounts(counts, conventions, smoother, size))
+
+    @overload
+    @classmethod
+    def from_probabilities(
+        cls, table: Mapping[Any, RationalLike], **options: Unpack[ReadingOptions]
+    ) -> NGramModel[Fraction]: ...
+    @overload
+    @classmethod
+    def from_probabilities(
+        cls, table: Mapping[Any, NumberLike], **options: Unpack[ReadingOptions]
+    ) -> NGramModel[sympy.Expr]: ...
+    @classmethod
+    def from_probabilities(cls, table: Mapping[Any, NumberLike], **options: Any) -> NGramModel[Any]:
+        """A model of a book's table of P(last word | the others). A cell not given is undefined.
+
+        >>> table = {("<s>", "i"): "0.25", ("i", "want"): "0.33"}
+        >>> NGramModel.from_probabilities(table, end=False).sentence_probability("i want")
+        Fraction(33, 400)
+        """
+        conventions = table_conventions(table, **only(options, ReadingOptions, "a book's table"))
+        return cls._of(BookProbabilities(table, conventions))
+
+    @overload
+    def with_smoothing(self, smoothing: None) -> NGramModel[Fraction]: ...
+    @overload
+    def with_smoothing(self, smoothing: Smoother[W]) -> NGramModel[W]: ...
+    def with_smoothing(self, smoothing: Smoother[Any] | None) -> NGramModel[Any]:
+        """The same counts under another smoother. Nothing is counted again."""
+        return self._of(self._estimator.with_smoother(smoother_of(smoothing)))
+
+    @property
+    def smoothing(self) -> Smoother[W_co] | None:
+        smoother = self._estimator.smoother
+        return None if isinstance(smoother, RelativeFrequency) else smoother
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self._estimator.vocabulary
+
+    @property
+    def vocabulary_size(self) -> int:
+        """The |V| in the formulas, which `vocabulary_size=` may have set."""
+        return self._estimator.size
+
+    @property
+    def counts(self) -> NGramCounts:
+        return self._fitted("a table of all counts").counts
+
+    @property
+    def discounts(self) -> dict[int, tuple[W_co, ...]]:
+        """The discounts in use at each order, for a smoother that has any."""
+        found = (
+            (order, tuple(value for name, value in setting.parameters.items() if name[0] in "dD"))
+            for order, setting in enumerate(self._estimator.settings, 1)
+        )
+        return {order: discounts for order, discounts in found if discounts}
+
+    @property
+    def fallbacks(self) -> tuple[str, ...]:
+        """A sentence for each order whose counts could not supply its discounts."""
+        return tuple(setting.fallback for setting in self._estimator.settings if setting.fallback)
+
+    def _fitted(self, what: str) -> Fitted:
+        if not isinstance(self._estimator, Fitted):
+            raise UnsupportedError(f"a book's partial table cannot give {what}: use NGramModel.fit")
+        return self._estimator
+
+    def probability(self, word: Token, given: Iterable[Token] = ()) -> W_co:
+        """P(word | given). Only the last `order - 1` words of `given` matter."""
+        result: W_co = self._estimator.conditional(self._ngram(word, given))
+        return result
+
+    def distribution(self, given: Iterable[Token] = ()) -> Categorical[Token, W_co]:
+        """The distribution of the next word, over the vocabulary."""
+        return self._estimator.distribution(self._ngram(END, given)[:-1])
+
+    def sentence_probability(self, sentence: Sentence) -> W_co:
+        """The product of each word's probability after the words before it."""
+        factors = self._estimator.factors(self.conventions.padded(sentence))
+        result: W_co = settled(product(value for _, value in factors))
+        return result
+
+    def log_probability(self, sentence: Sentence, base: NumberLike = 2) -> float:
+        padded = self.conventions.padded(sentence)
+        if len(padded) > _SHORT:
+            return super().log_probability(padded, base)
+        logs = [natural_log(value) for _, value in self._estimator.factors(padded)]
+        return math.fsum(logs) / log_of_base(base)
+
+    def explain(self, sentence: Sentence) -> Derivation[W_co]:
+        """The sentence's probability, with the counts, discounts and weights behind each factor."""
+        return explanation(self._estimator, self.conventions.padded(sentence))
+
+    def generate(
+        self, *, seed: Seed = None, max_tokens: int = 100, given: Iterable[Token] | None = None
+    ) -> list[Token]:
+        """Words drawn one by one until `</s>`, from the start of a sentence or after `given`."""
+        random, most = generator(seed), whole_number(max_tokens, "max_tokens")
+        if most > MAX_GENERATED and not self.conventions.end:
+            raise LimitError(f"max_tokens={most:,} is past the limit of {MAX_GENERATED:,}")
+        context = self._ngram(END, [START] if given is None else given)[:-1]
+        tokens: list[Token] = []
+        while len(tokens) < most and (token := self._estimator.draw(context, random)) != END:
+            tokens.append(token)
+            context = self.conventions.recent((*context, token))
+        return tokens
+
+    def save(self, path: PathLike) -> None:
+        """Write the model. If that fails, a file that was there stays whole."""
+        save_state(path, KIND, self.state())
+
+    @classmethod
+    def load(cls, path: PathLike) -> NGramModel[Fraction]:
+        """Read a model that `save` wrote. The file holds no code."""
+        return load_state(path, {KIND: cls.from_state})
+
+    def state(self) -> State:
+        """What `save` writes, for a model that is saved as part of another."""
+        return estimator_state(self._estimator)
+
+    @classmethod
+    def from_state(cls, state: State) -> NGramModel[Fraction]:
+        return cls._of(estimator_from(state))
+
+    def write_arpa(self, path: PathLike) -> None:
+        """Write the model as an ARPA file, gzipped if the name ends in `.gz`."""
+        from probkit.ngram.arpa.writing import write_arpa
+
+        write_arpa(self._fitted("an ARPA file"), path)
+
+    def _knows(self, token: Token) -> bool:
+        return self._estimator.knows(token)
+
+    def _token_logs(self, text: Encoded) -> Floats:
+        return self._estimator.token_logs(text)
+
+    def _raise_undefined(self, ngram: NGram) -> None:
+        self._estimator.conditional(ngram)
+
+    def _powers(self, text: Encoded) -> Powers:
+        return partial(self._estimator.powers, text)
+
+    def _key(self) -> Hashable:
+        return self._estimator
+
+    def __repr__(self) -> str:
+        return f"<NGramModel: {'; '.join([summary(self._estimator), *self.fallbacks[:5]])}>"

@@ -1,0 +1,141 @@
+"""What any model that gives each token a float can do: score sentences and corpora."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+
+import numpy as np
+
+from probkit.distributions.parameters import POSITIVE
+from probkit.errors import InputError
+from probkit.ngram.conventions import UNKNOWN_ID, Conventions, NGram
+from probkit.ngram.estimator import natural_log
+from probkit.ngram.evaluation import Evaluation, Powers
+from probkit.ngram.tables import run_starts
+from probkit.ngram.vocabulary import Vocabulary
+from probkit.numbers.printing import literal
+from probkit.numbers.reading import NumberLike, measured
+from probkit.text.encoding import Corpus, Encoded, Floats, Integers, encode, sentences_of
+from probkit.text.tokenizers import Sentence, Token
+from probkit.values import Value
+
+
+class LanguageModel(Value, ABC):
+    """The calls that an `NGramModel` and an `ArpaModel` share."""
+
+    conventions: Conventions
+
+    @property
+    def order(self) -> int:
+        return self.conventions.order
+
+    @property
+    @abstractmethod
+    def vocabulary(self) -> Vocabulary:
+        """V: the words that the model predicts."""
+
+    @abstractmethod
+    def _knows(self, token: Token) -> bool: ...
+
+    @abstractmethod
+    def _token_logs(self, text: Encoded) -> Floats:
+        """The natural logarithm of each token's probability; NaN if undefined, and 0 for `<s>`."""
+
+    def _raise_undefined(self, ngram: NGram) -> None:
+        """Raise the error that says why this n-gram has no probability."""
+
+    def _powers(self, text: Encoded) -> Powers | None:
+        return None
+
+    def _ngram(self, word: Token, given: Iterable[Token]) -> NGram:
+        if isinstance(word, list):
+            raise InputError(
+                f"expected one word, not {literal(word)}: sentence_probability takes several"
+            )
+        ngram = (*self.conventions.context(given), self.conventions.token(word))
+        for token in ngram:
+            parts = token.split() if isinstance(token, str) else ()
+            if len(parts) > 1 and not self._knows(token) and all(map(self._knows, parts)):
+                raise InputError(
+                    f"{literal(token)} is {len(parts)} words: write probability("
+                    f"{literal(parts[-1])}, given={literal(parts[:-1])}), or sentence_probability"
+                )
+        return ngram
+
+    def log_probability(self, sentence: Sentence, base: NumberLike = 2) -> float:
+        """The logarithm of a sentence's probability, in bits unless another base is given."""
+        return float(self.log_probabilities([sentence], base)[0])
+
+    def log_probabilities(self, corpus: Corpus, base: NumberLike = 2) -> list[float]:
+        """`log_probability` of each sentence, much faster than one at a time."""
+        unit = log_of_base(base)
+        text = encode(sentences_of(corpus), self.conventions.tokenizer)
+        logs: list[float] = (self.sentence_logs(text) / unit).tolist()
+        return logs
+
+    def sentence_logs(self, text: Encoded) -> Floats:
+        """The natural logarithm of the probability of sentences that are already encoded."""
+        text = self.conventions.marked(text)
+        logs = self._token_logs(text)
+        sentences = text.sentence_numbers()
+        stops = _first_stops(logs, sentences)
+        self._require_defined(text, logs, stops)
+        sums = np.bincount(sentences, logs, len(text.lengths)).astype(float)
+        sums[sentences[stops]] = -np.inf
+        return sums
+
+    def _require_defined(self, text: Encoded, logs: Floats, stops: Integers) -> None:
+        undefined = stops[np.isnan(logs[stops])]
+        if len(undefined):
+            self._raise_undefined(self._ngram_at(text, undefined[0]))
+
+    def _ngram_at(self, text: Encoded, place: int) -> NGram:
+        starts = np.cumsum(text.lengths) - text.lengths
+        first = max(starts[starts.searchsorted(place, "right") - 1], place - self.order + 1)
+        return tuple(text.words[word] for word in text.ids[first : place + 1])
+
+    def perplexity(self, corpus: Corpus) -> float:
+        """P(corpus) ** (-1/N) over the N predicted tokens; `inf` if one has probability 0."""
+        return self.evaluate(corpus).perplexity
+
+    def evaluate(self, corpus: Corpus) -> Evaluation:
+        """The perplexity of a corpus, with the figures behind it."""
+        text = self.conventions.read(corpus)
+        tokens = len(text.ids) - self.conventions.start * len(text.lengths)
+        if not tokens:
+            raise InputError("the corpus is empty: there is no token to predict")
+        logs = self._token_logs(text)
+        stops = _first_stops(logs, text.sentence_numbers())
+        zeros = stops[logs[stops] == -np.inf]
+        if not len(zeros):
+            self._require_defined(text, logs, stops)
+        is_known = self._known(text.words)
+        is_known[: UNKNOWN_ID + 1] = True, True, False
+        known = is_known[text.ids]
+        return Evaluation(
+            log_probability=-np.inf if len(zeros) else float(logs.sum()),
+            known_log_probability=float(logs[known].sum()),
+            sentences=len(text.lengths),
+            tokens=tokens,
+            unknown=len(known) - int(known.sum()),
+            first_zero=self._ngram_at(text, zeros[0]) if len(zeros) else None,
+            powers=self._powers(text),
+        )
+
+    def _known(self, words: list[Token]) -> np.typing.NDArray[np.bool_]:
+        return np.fromiter(map(self._knows, words), bool, len(words))
+
+
+def _first_stops(logs: Floats, sentences: Integers) -> Integers:
+    """In each sentence that has one, the first token whose probability is 0 or undefined."""
+    stops = np.flatnonzero(~np.isfinite(logs))
+    return stops[run_starts(sentences[stops])]
+
+
+def log_of_base(base: NumberLike) -> float:
+    """The answer is a float, so the base may be one too, such as `math.e`."""
+    number = POSITIVE.read(measured(base), "the base of a logarithm")
+    if not (unit := natural_log(number)):
+        raise InputError("the base of a logarithm cannot be 1")
+    return unit

@@ -1,0 +1,1 @@
+"""The smoothers. Each writes its formula once, in the quantities of `Evidence`."""

@@ -1,0 +1,134 @@
+"""The words that a model predicts."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Literal, TypeAlias, overload
+
+import numpy as np
+
+from probkit.display import listed
+from probkit.errors import InputError
+from probkit.ngram.conventions import MARKERS, UNKNOWN_ID
+from probkit.ngram.counts import NGramCounts
+from probkit.numbers.printing import literal
+from probkit.numbers.reading import one_of, whole_number
+from probkit.text.encoding import Integers, numbered
+from probkit.text.tokenizers import END, UNKNOWN, Token, token_list
+from probkit.values import Value
+
+UnknownRule: TypeAlias = Literal["token", "zero"]
+
+
+class Vocabulary(Value, Sequence[Token]):
+    """V: a sequence of distinct words, in which `in` is quick. Its order is not part of its value."""
+
+    _words: Sequence[Token]
+
+    def __init__(self, words: Iterable[Token]) -> None:
+        self._set(_words=tuple(words))
+
+    @cached_property
+    def _members(self) -> frozenset[Token]:
+        return frozenset(self._words)
+
+    @overload
+    def __getitem__(self, place: int) -> Token: ...
+    @overload
+    def __getitem__(self, place: slice) -> Sequence[Token]: ...
+    def __getitem__(self, place: int | slice) -> Token:
+        return self._words[place]
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def __iter__(self) -> Iterator[Token]:
+        return iter(self._words)
+
+    def __contains__(self, word: object) -> bool:
+        return word in self._members
+
+    def _key(self) -> Hashable:
+        return self._members
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            self._members == other if isinstance(other, set | frozenset) else super().__eq__(other)
+        )
+
+    __hash__ = Value.__hash__
+
+    def __repr__(self) -> str:
+        return f"<Vocabulary of {len(self):,}: {listed(self, literal, most=20)}>"
+
+
+class Lexicon:
+    """Which of the counted words are in V, and what becomes of any other."""
+
+    def __init__(self, counts: NGramCounts, unknown: UnknownRule, size: int | None) -> None:
+        self._counts = counts
+        self.unknown = one_of(unknown, "unknown", ("token", "zero"))
+        counted = bool(counts.levels[0].counts[UNKNOWN_ID])
+        needed = len(counts.words) - len(MARKERS) + counts.conventions.end + counted
+        size = None if size is None else _book_size(size, needed)
+        if size == needed and not counted:  # the book's V has no room for <unk>
+            self.unknown = "zero"
+        self.nothing = len(counts.words)
+        """The number of a word that is in no table."""
+        self.stranger = UNKNOWN_ID if self.unknown == "token" else self.nothing
+        """The number that a word outside V is given."""
+        self.has = np.ones(self.nothing + 1, bool)
+        self.has[: len(MARKERS)] = False, counts.conventions.end, counted or self.unknown == "token"
+        self.has[self.nothing] = False
+        self.members = np.flatnonzero(self.has)
+        self.size = size or len(self.members)
+
+    def number(self, token: Token) -> int:
+        return self._counts.index.get(token, self.stranger)
+
+    def numbers(self, tokens: list[Token]) -> Integers:
+        return numbered(tokens, self._counts.index, self.stranger)
+
+    def words(self) -> list[Token]:
+        """V, with the markers last."""
+        markers = [word for number, word in enumerate(MARKERS) if self.has[number]]
+        return self._counts.words[len(MARKERS) :] + markers
+
+
+def _book_size(size: int, needed: int) -> int:
+    size = whole_number(size, "vocabulary_size", least=1)
+    if not needed <= size < 2**53:
+        raise InputError(
+            f"vocabulary_size={literal(size)} does not fit the {needed:,} words that the model "
+            f"predicts, {END} included unless end=False: the probabilities would not sum to 1"
+        )
+    return size
+
+
+def restricted(
+    counts: NGramCounts, vocabulary: Iterable[Token] | None, min_count: int, unknown: UnknownRule
+) -> NGramCounts:
+    """The counts over the chosen words, with every other word counted as `<unk>`."""
+    min_count = whole_number(min_count, "min_count", least=1)
+    if vocabulary is None and min_count == 1:
+        return counts
+    if vocabulary is None:
+        frequent = np.flatnonzero(counts.levels[0].counts >= min_count).tolist()
+        chosen = list(map(counts.words.__getitem__, frequent))
+    elif min_count > 1:
+        raise InputError("vocabulary= and min_count= both choose the words: give one of them")
+    else:
+        if isinstance(vocabulary, set | frozenset | dict):
+            vocabulary = sorted(
+                vocabulary, key=repr
+            )  # a set's order would change what a seed draws
+        chosen = list(map(counts.conventions.token, token_list(vocabulary, "vocabulary= must be")))
+    result = counts.renumbered(list(dict.fromkeys(MARKERS + chosen)), UNKNOWN_ID)
+    if unknown == "zero" and result[UNKNOWN] > counts[UNKNOWN]:
+        outside = (word for word in counts.words if word not in result.index)
+        raise InputError(
+            f'unknown="zero" has no {UNKNOWN} for the training words outside the vocabulary '
+            f'({listed(outside, literal, most=3)}): use unknown="token"'
+        )
+    return result
