@@ -1,5 +1,6 @@
 """N-gram language models: exact on three sentences, and fast on millions of words."""
 
+from probkit.ngram.arpa.model import ArpaModel, read_arpa
 from probkit.ngram.counts import NGramCounts
 from probkit.ngram.evaluation import Evaluation
 from probkit.ngram.model import NGramModel
@@ -10,10 +11,12 @@ from probkit.ngram.smoothing.interpolation import Interpolation
 from probkit.ngram.smoothing.katz import Katz
 from probkit.ngram.smoothing.modified_kneser_ney import ModifiedKneserNey
 from probkit.ngram.smoothing.witten_bell import WittenBell
+from probkit.ngram.turing import good_turing, simple_good_turing
 
 __all__ = [
     "AbsoluteDiscounting",
     "AddAlpha",
+    "ArpaModel",
     "Evaluation",
     "Interpolation",
     "Katz",
@@ -23,4 +26,7 @@ __all__ = [
     "NGramModel",
     "Smoother",
     "WittenBell",
+    "good_turing",
+    "read_arpa",
+    "simple_good_turing",
 ]

@@ -209,7 +209,7 @@ class BookCounts(Book):
 
     def _conditional(self, ngram: NGram) -> Number:
         cells = self._cells(ngram)
-        defined = cells or isinstance(self.smoother, AddAlpha) and self.smoother.alpha != 0
+        defined = cells or (isinstance(self.smoother, AddAlpha) and self.smoother.alpha != 0)
         value = estimate(self._arithmetic(), cells, len(ngram)) if defined else None
         if value is None:
             raise unseen_context(ngram[:-1])

@@ -131,5 +131,7 @@ def token_probabilities(statistics: Statistics, ids: Integers, lengths: Integers
 
 
 def _orders_asked(lengths: Integers, order: int) -> Integers:
-    places = np.arange(1, lengths.sum() + 1) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-    return np.minimum(places, order)
+    places: Integers = np.arange(1, lengths.sum() + 1) - np.repeat(
+        np.cumsum(lengths) - lengths, lengths
+    )
+    return places.clip(max=order)

@@ -42,9 +42,7 @@ class Conventions:
     @classmethod
     def of(cls, order: int, start: bool, end: bool | None, tokenizer: Tokenizer) -> Conventions:
         """Check the user's options, and fill in `end`."""
-        order, start = whole_number(order, "order", least=1), flag(start, "start")
-        if order > MAX_ORDER:
-            raise LimitError(f"order={show(order)} is past the limit of {MAX_ORDER}")
+        order, start = read_order(order), flag(start, "start")
         end = start and order > 1 if end is None else flag(end, "end")
         return cls(order, start, end, tokenizer)
 
@@ -114,6 +112,13 @@ class Conventions:
 
     def __str__(self) -> str:
         return f"order={self.order}, start={self.start}, end={self.end}, {self.tokenizer!r}"
+
+
+def read_order(order: int) -> int:
+    order = whole_number(order, "order", least=1)
+    if order > MAX_ORDER:
+        raise LimitError(f"order={show(order)} is past the limit of {MAX_ORDER}")
+    return order
 
 
 def phrase(tokens: Iterable[Token], most: int = 12) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,7 @@ def _sums(rows: Integers, counts: Integers, size: int) -> Integers:
 def levels_state(levels: list[Level]) -> list[dict[str, Integers]]:
     """The tables as they are saved. An n-gram's last word is that of its suffix."""
     state = [{"counts": levels[0].counts}]
-    for below, (keys, counts, suffixes) in zip(levels, levels[1:], strict=False):
+    for below, (keys, counts, suffixes) in pairwise(levels):
         followers = np.bincount(contexts_of(keys), minlength=len(below.keys))
         state.append({"counts": counts, "followers": followers, "suffixes": suffixes})
     return state

@@ -157,7 +157,7 @@ class NGramCounts(Value):
         words = MARKERS + sorted(map(self.words.__getitem__, seen.tolist()), key=repr)
         digest = hashlib.sha256()
         for keys, counts, _ in self.renumbered(words, START_ID).levels:
-            digest.update(np.concatenate([[len(keys)], keys, counts]))
+            digest.update(np.concatenate([[len(keys)], keys, counts]).tobytes())
         return self.conventions, tuple(words), digest.digest()
 
     def _key(self) -> Hashable:

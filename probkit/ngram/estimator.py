@@ -30,7 +30,7 @@ from probkit.values import Value
 
 
 class Estimator(Value, ABC):
-    """An n-gram is a word after the context that the model looks at. Its tokens are already read."""
+    """An n-gram here is a word after just the context that the model looks at."""
 
     conventions: Conventions
     smoother: Smoother[Any]
@@ -45,7 +45,7 @@ class Estimator(Value, ABC):
     def knows(self, token: Token) -> bool: ...
 
     @abstractmethod
-    def conditional(self, ngram: NGram) -> Number:
+    def conditional(self, ngram: NGram) -> Any:
         """P(last word | the others), or an `UndefinedError`."""
 
     @abstractmethod

@@ -58,12 +58,22 @@ class Fitted(Estimator):
 
     @cached_property
     def _choices(self) -> Choices:
+        self.require_named_words()
+        return Choices(self.statistics, self._arithmetic, self.lexicon.members)
+
+    def require_named_words(self) -> None:
         if self.size > len(self.lexicon.members):
             raise UndefinedError(
                 f"vocabulary_size={self.size} leaves words of V without names, so they cannot be "
                 "listed or drawn: name them with vocabulary="
             )
-        return Choices(self.statistics, self._arithmetic, self.lexicon.members)
+
+    def suits_floats(self) -> bool:
+        """Can floats follow the formula without underflow or cancellation? Symbols raise."""
+        parameters = [p for setting in self.settings for p in setting.parameters.values()]
+        for parameter in parameters:
+            require_numeric(parameter)
+        return all(map(_suits_floats, parameters))
 
     def knows(self, token: Token) -> bool:
         return token in self.counts.index
@@ -129,10 +139,7 @@ class Fitted(Estimator):
             raise unseen_context(context) from None
 
     def token_logs(self, text: Encoded) -> Floats:
-        parameters = [p for setting in self.settings for p in setting.parameters.values()]
-        for parameter in parameters:
-            require_numeric(parameter)
-        if not all(map(_suits_floats, parameters)):
+        if not self.suits_floats():
             return super().token_logs(text)
         ids = self.lexicon.numbers(text.words)[text.ids]
         pieces = [
@@ -143,7 +150,8 @@ class Fitted(Estimator):
         probabilities *= self.lexicon.has[ids]
         probabilities[ids == START_ID] = 1
         with np.errstate(divide="ignore"):
-            return np.log(probabilities, out=probabilities)
+            logs: Floats = np.log(probabilities, out=probabilities)
+        return logs
 
     def with_smoother(self, smoother: Smoother[Any]) -> Fitted:
         return Fitted(self.counts, smoother, self.lexicon.unknown, self.size)
@@ -163,10 +171,9 @@ class Fitted(Estimator):
 
 def _suits_floats(parameter: Number) -> bool:
     """Is it far from underflow, and not so near a whole count that their difference is lost?"""
-    if not isinstance(parameter, Fraction):
-        return False
-    gap = abs(parameter - max(1, round(parameter)))
-    return parameter == 0 or (1e-20 < parameter < 1e20 and not 0 < gap < 1e-4)
+    if parameter == 0 or not 1e-20 < parameter < 1e20:
+        return bool(parameter == 0)
+    return not 0 < abs(parameter - max(1, round(float(parameter)))) < 1e-5
 
 
 def _pieces(text: Encoded) -> Iterator[tuple[Any, Any]]:

@@ -6,13 +6,14 @@ import math
 from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, Unpack, overload
+from typing import TYPE_CHECKING, Any, Generic, Unpack, cast, overload
 
 from probkit.derivation.working import Derivation
 from probkit.distributions.categorical import Categorical
 from probkit.distributions.data import Seed, generator
 from probkit.distributions.protocol import W, W_co
 from probkit.errors import InputError, LimitError, UnsupportedError
+from probkit.ngram.arpa.writing import write_arpa
 from probkit.ngram.book import BookCounts, BookProbabilities, table_conventions
 from probkit.ngram.conventions import NGram
 from probkit.ngram.counts import NGramCounts
@@ -114,7 +115,7 @@ class NGramModel(LanguageModel, Generic[W_co]):
         smoothing: Smoother[Any] | None = None,
         **options: Any,
     ) -> NGramModel[Any]:
-        """A model of merged `NGramCounts`, or of a book's table, where a cell not given is undefined.
+        """A model of merged `NGramCounts`, or of a book's table. A cell not given is undefined.
 
         >>> table = {("i",): 2533, ("i", "want"): 827}
         >>> NGramModel.from_counts(table).probability("want", given=["i"])
@@ -177,7 +178,7 @@ class NGramModel(LanguageModel, Generic[W_co]):
     @property
     def discounts(self) -> dict[int, tuple[W_co, ...]]:
         """The discounts in use at each order, for a smoother that has any."""
-        found = (
+        found: Iterable[tuple[int, tuple[Any, ...]]] = (
             (order, tuple(value for name, value in setting.parameters.items() if name[0] in "dD"))
             for order, setting in enumerate(self._estimator.settings, 1)
         )
@@ -205,8 +206,7 @@ class NGramModel(LanguageModel, Generic[W_co]):
     def sentence_probability(self, sentence: Sentence) -> W_co:
         """The product of each word's probability after the words before it."""
         factors = self._estimator.factors(self.conventions.padded(sentence))
-        result: W_co = settled(product(value for _, value in factors))
-        return result
+        return cast(W_co, settled(product(value for _, value in factors)))
 
     def log_probability(self, sentence: Sentence, base: NumberLike = 2) -> float:
         padded = self.conventions.padded(sentence)
@@ -252,8 +252,6 @@ class NGramModel(LanguageModel, Generic[W_co]):
 
     def write_arpa(self, path: PathLike) -> None:
         """Write the model as an ARPA file, gzipped if the name ends in `.gz`."""
-        from probkit.ngram.arpa.writing import write_arpa
-
         write_arpa(self._fitted("an ARPA file"), path)
 
     def _knows(self, token: Token) -> bool:

@@ -47,7 +47,7 @@ def _saved(argument: object) -> object:
 
 
 def smoother_from(state: State) -> Smoother[Any]:
-    arguments = {k: smoother_from(v) if isinstance(v, dict) else v for k, v in state.items()}
+    arguments: State = {k: smoother_from(v) if isinstance(v, dict) else v for k, v in state.items()}
     return SMOOTHERS[arguments.pop("name")](**arguments)
 
 

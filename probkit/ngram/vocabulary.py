@@ -22,7 +22,7 @@ UnknownRule: TypeAlias = Literal["token", "zero"]
 
 
 class Vocabulary(Value, Sequence[Token]):
-    """V: a sequence of distinct words, in which `in` is quick. Its order is not part of its value."""
+    """V: a sequence of distinct words that compares as a set, and in which `in` is quick."""
 
     _words: Sequence[Token]
 

@@ -1,0 +1,101 @@
+"""A fitted back-off model written as an ARPA file."""
+
+from __future__ import annotations
+
+import gzip
+import os
+from collections.abc import Iterator
+from contextlib import nullcontext
+
+import numpy as np
+
+from probkit.errors import UnsupportedError
+from probkit.ngram.arpa.reading import NEVER, tokenizer_comment
+from probkit.ngram.bulk import Bulk
+from probkit.ngram.fitted import Fitted
+from probkit.ngram.smoothing.base import BackOff
+from probkit.ngram.tables import contexts_of, spelled
+from probkit.numbers.printing import literal
+from probkit.text.encoding import Floats, Integers
+from probkit.text.files import PathLike, replacing
+
+_LINES = 1 << 15  # formatted at a time
+
+
+def write_arpa(model: Fitted, path: PathLike) -> None:
+    _require_arpa_form(model)
+    words = _spellings(model)
+    with replacing(path) as raw:
+        zipped = os.fspath(path).endswith(".gz")
+        with gzip.GzipFile("", "wb", 3, raw, mtime=0) if zipped else nullcontext(raw) as stream:
+            for text in _text(model, words):
+                stream.write(text.encode(errors="backslashreplace"))
+
+
+def _require_arpa_form(model: Fitted) -> None:
+    if not isinstance(model.smoother, BackOff) and model.conventions.order > 1:
+        raise UnsupportedError(
+            f"{model.smoother.title} has no ARPA form, which is for back-off models: use Katz, "
+            "Witten-Bell, absolute discounting or Kneser-Ney smoothing, plain or modified"
+        )
+    if not model.suits_floats():
+        raise UnsupportedError(f"the floats of an ARPA file cannot hold {model.smoother!r}")
+    model.require_named_words()
+
+
+def _spellings(model: Fitted) -> list[str]:
+    for word in model.counts.words:
+        if (
+            not isinstance(word, str)
+            or len(word.encode(errors="replace").split()) != 1
+            or word != word.strip(" \t\n\r\f\v")
+        ):
+            raise UnsupportedError(
+                f"an ARPA file cannot hold the token {literal(word)}: its words are text without "
+                "spaces. Replace spaces with a sign such as _ before training"
+            )
+    return model.counts.words
+
+
+def _text(model: Fitted, words: list[str]) -> Iterator[str]:
+    keys = model.statistics.keys
+    yield tokenizer_comment(model.conventions.tokenizer)
+    yield "\\data\\\n"
+    yield from (f"ngram {order}={len(table)}\n" for order, table in enumerate(keys, 1))
+    spellings = np.array(words, object)
+    for order, numbers in enumerate(_numbers(model), 1):
+        yield f"\n\\{order}-grams:\n"
+        yield from _lines(spellings, keys[:order], *map(_log10, numbers))
+    yield "\n\\end\\\n"
+
+
+def _numbers(model: Fitted) -> Iterator[tuple[Floats, ...]]:
+    """Each order's probabilities and, below the top, its weights as a context."""
+    at: Bulk | None = None
+    probabilities = np.zeros(0)
+    for level in model.counts.levels:
+        at = Bulk.of(model.statistics, level.keys, np.arange(len(level.keys)), at, level.suffixes)
+        if at.order > 1 and isinstance(model.smoother, BackOff):
+            weights = np.ones(len(probabilities))
+            weights[contexts_of(level.keys)] = at.evaluated(model.smoother.weight, 1)
+            yield probabilities, weights
+        probabilities = at.probabilities * (model.lexicon.has[:-1] if at.order == 1 else 1)
+    yield (probabilities,)
+
+
+def _log10(values: Floats) -> Floats:
+    return np.log10(values, out=np.full(len(values), NEVER), where=values > 0)
+
+
+def _lines(
+    words: np.typing.NDArray[np.object_], keys: list[Integers], logs: Floats, *weights: Floats
+) -> Iterator[str]:
+    line = "%.9g\t" + " ".join(["%s"] * len(keys)) + "\t%.9g" * len(weights) + "\n"
+    for low in range(0, len(logs), _LINES):
+        rows = np.arange(low, min(low + _LINES, len(logs)))
+        columns = [
+            logs[rows],
+            *(words[c] for c in spelled(keys, rows)),
+            *(w[rows] for w in weights),
+        ]
+        yield "".join(map(line.__mod__, zip(*(c.tolist() for c in columns), strict=True)))
