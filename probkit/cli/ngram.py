@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -34,6 +35,7 @@ from probkit.errors import InputError, UnsupportedError
 
 if TYPE_CHECKING:
     from probkit.ngram import ArpaModel, NGramModel
+    from probkit.text.files import Progress
 
 app = command_group("N-gram language models.")
 
@@ -45,17 +47,26 @@ Corpus = Annotated[
 ]
 
 
-def _lines(corpus: Path, progress: Any = None) -> Any:
-    from probkit.text.files import read_lines
+def _lines(corpus: Path, progress: Progress | None = None) -> Iterator[str]:
+    from probkit.text.files import STANDARD_INPUT, read_lines
 
-    return read_lines(Path("/dev/stdin") if str(corpus) == "-" else corpus, progress)
+    return read_lines(STANDARD_INPUT if str(corpus) == "-" else corpus, progress)
 
 
 def _scoring_model(path: Path) -> NGramModel[Any] | ArpaModel:
     from probkit.ngram import NGramModel, read_arpa
+    from probkit.ngram.arpa.reading import NotArpaError
     from probkit.text.saving import is_saved_model
 
-    return NGramModel.load(path) if is_saved_model(path) else read_arpa(path)
+    if is_saved_model(path):
+        return NGramModel.load(path)
+    try:
+        return read_arpa(path)
+    except NotArpaError:
+        raise InputError(
+            f"{path} is neither a saved model nor an ARPA file: the model comes first, and "
+            "`probkit ngram train` makes one"
+        ) from None
 
 
 def _saved_model(path: Path) -> NGramModel[Any]:

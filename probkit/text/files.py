@@ -19,6 +19,9 @@ PathLike: TypeAlias = str | os.PathLike[str]
 Progress: TypeAlias = Callable[[int], object]
 """Told how many bytes of a file have been read so far."""
 
+STANDARD_INPUT = Path("standard input")
+"""This very object, as a path to read, is standard input on any system."""
+
 _BLOCK = 1 << 22
 _GZIP = b"\x1f\x8b"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # of those that fit, the first is meant
@@ -36,7 +39,8 @@ def opened(path: PathLike) -> Iterator[BinaryIO]:
     """The file's bytes. A failure to read them is an `InputError`."""
     name = name_of(path)
     try:
-        with open(path, "rb") as stream:
+        piped = path is STANDARD_INPUT
+        with open(0 if piped else path, "rb", closefd=not piped) as stream:
             yield stream
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{name} is a damaged gzip file: {error}") from None

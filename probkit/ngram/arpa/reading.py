@@ -25,6 +25,10 @@ _DECLARED = re.compile(r"ngram\s+([0-9]{1,9})\s*=\s*([0-9]{1,18})")
 _HEADING = re.compile(r"\\([0-9]{1,9})-grams:")
 
 
+class NotArpaError(InputError):
+    """The file is not a faulty ARPA file, but something else."""
+
+
 def tokenizer_comment(tokenizer: Tokenizer) -> str:
     """A first line that tells `read_arpa` how to split text, unless it is at whitespace."""
     if callable(tokenizer.rule) or tokenizer == Tokenizer("whitespace"):
@@ -151,7 +155,7 @@ class _Reader:
 
     def contents(self) -> Contents:
         if not self._has_begun:
-            raise InputError(f"{self._name} is not an ARPA file: it has no \\data\\ line")
+            raise NotArpaError(f"{self._name} is not an ARPA file: it has no \\data\\ line")
         if not self._has_ended:
             raise InputError(f"{self._name} is cut short: it has no \\end\\ line")
         sections = [Section(*map(np.concatenate, zip(*s, strict=True))) for s in self._sections]
