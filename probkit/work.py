@@ -6,7 +6,7 @@ from probkit.errors import LimitError
 from probkit.numbers.decimals import to_decimal
 from probkit.numbers.reading import whole_number
 
-DEFAULT_LIMIT = 5_000_000
+DEFAULT_LIMIT = 10_000_000
 """The steps that a table or a query may take, unless `limit=` says otherwise.
 
 A step is about one call of a small Python function.

@@ -16,7 +16,7 @@ from probkit.errors import UndefinedError, UnsupportedError
 from probkit.work import Budget
 
 # What one inequality of one cell costs, in the steps by which tables are measured.
-_STEPS_PER_UNIT = 100
+_STEPS_PER_UNIT = 300
 _MAX_VARIABLES_TO_REORDER = 3
 
 

@@ -10,6 +10,7 @@ import sympy
 from probkit.calculus.cases import Splitter
 from probkit.calculus.cells import Cell, Inequality, inequality, symbols_of
 from probkit.calculus.facts import Facts
+from probkit.errors import UnsupportedError
 from probkit.numbers.comparing import provably_zero
 from probkit.numbers.tidying import tidy
 
@@ -106,10 +107,17 @@ def _condition(region: Cell, known: Cell) -> sympy.Basic:
 
 def quotient(top: sympy.Expr, bottom: sympy.Expr, known: Cell, splitter: Splitter) -> sympy.Expr:
     """top/bottom where either may be piecewise, for the parameters at which bottom is not 0."""
-    undefined = sympy.Dummy("undefined")
-    forms = splitter.forms(sympy.Tuple(top, bottom), known)
-    values = {cell: undefined if b == 0 else tidy(a / b) for cell, (a, b) in forms}
-    formulas = set(values.values()) - {undefined}
-    if len(formulas) == 1:
+    forms = list(splitter.forms(sympy.Tuple(top, bottom), known))
+    values = {cell: tidy(a / b) for cell, (a, b) in forms if b != 0}
+    if len(formulas := set(values.values())) == 1:
         return formulas.pop()
-    return assembled(values, known, splitter).xreplace({undefined: sympy.nan})
+    rows = {row for cell in values for row in cell}
+    domain = known.including(row for row in rows if all(cell.implies(row) for cell in values))
+    holes = (
+        domain.including(cell) for cell, _ in forms if domain is not None and cell not in values
+    )
+    if domain is None or any(hole is not None and not hole.is_empty() for hole in holes):
+        raise UnsupportedError(
+            "whether the condition is possible depends on the symbols: use numbers"
+        )
+    return assembled(values, domain, splitter)

@@ -58,7 +58,7 @@ def posterior(
     of = _looked_up(likelihood, hypotheses) if isinstance(likelihood, Mapping) else likelihood
     if not callable(of):
         raise InputError(f"the likelihood must be a mapping or a function, not {literal(of)}")
-    joints = [
+    joints: list[Any] = [
         weight * NON_NEGATIVE.read(of(h), f"the likelihood of {literal(h)}") if weight != 0 else 0
         for h, weight in table.items()
     ]

@@ -47,7 +47,8 @@ class Bernoulli(Finite[int, W_co]):
     def _tabulate(self) -> Weights:
         p = self._parameters["p"]
         if self.is_rational:
-            return Weights({0: p.denominator - p.numerator, 1: p.numerator}, p.denominator)
+            top, bottom = p.as_integer_ratio()
+            return Weights({0: bottom - top, 1: top}, bottom)
         return Weights({0: 1 - p, 1: p}, 1)
 
     def _variance(self) -> Number:

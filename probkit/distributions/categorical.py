@@ -92,7 +92,7 @@ class Categorical(Finite[T_co, W_co]):
     def _tabulate(self) -> Weights:
         return self._weights
 
-    @cached_property
+    @property
     def is_rational(self) -> bool:
         return isinstance(next(iter(self._weights.table.values())), int)
 

@@ -21,7 +21,7 @@ from probkit.numbers.decimals import to_decimal
 from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
 from probkit.numbers.logarithms import log_sum
 from probkit.numbers.printing import literal, show
-from probkit.numbers.rational import over_one_denominator
+from probkit.numbers.rational import LongFraction, over_one_denominator
 from probkit.numbers.reading import Number, as_outcome, exact, is_number
 from probkit.work import DEFAULT_LIMIT, Budget
 
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from probkit.distributions.categorical import Categorical
 
 U = TypeVar("U")
+
+_RATIONAL = frozenset([int, bool, Fraction, LongFraction])
 
 exactly_ordered = cmp_to_key(compare)
 
@@ -87,18 +89,21 @@ class Finite(Distribution[T_co, W_co]):
         found: Weights = self.__dict__["_weights"]
         return found
 
-    @cached_property
+    @property
     def is_rational(self) -> bool:
         """Are all masses rational numbers, so that answers are `Fraction`s?"""
-        return not any(map(is_symbolic, self._parameters.values()))
+        return _RATIONAL.issuperset(map(type, self._parameters.values()))
 
-    @cached_property
+    @property
     def is_numeric(self) -> bool:
         """Are all outcomes numbers?"""
         return True
 
+    def _stored(self, value: Number, whole: bool) -> Any:
+        return as_outcome(value) if whole else value
+
     def _out(self, value: Number | int) -> Any:
-        if isinstance(value, int | Fraction) and "_parameters" in self.__dict__:
+        if isinstance(value, int | Fraction):
             return settled(value) if self.is_rational else expression(value)
         return value
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property
 from itertools import accumulate, combinations, pairwise
 from random import Random
 from typing import Any, ClassVar, overload
@@ -62,11 +61,11 @@ class Multinomial(Finite[tuple[int, ...], W_co]):
     def _p(self) -> tuple[Any, ...]:
         return self.p
 
-    @cached_property
+    @property
     def is_rational(self) -> bool:
         return not is_symbolic(self.n) and not is_symbolic(self.p[0])
 
-    @cached_property
+    @property
     def is_numeric(self) -> bool:
         return False
 

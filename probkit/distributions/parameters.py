@@ -27,11 +27,13 @@ class Range(NamedTuple):
         """False only if no value of its symbols could be in the range."""
         if self.whole and not _may_be_whole(value):
             return False
+        # A fraction is measured in units of its denominator, which keeps to integers.
+        top, unit = value.as_integer_ratio() if isinstance(value, Fraction) else (value, 1)
         if self.low is not None:
-            above = sign(value - self.low if self.low else value)
+            above = sign(top - self.low * unit)
             if above == -1 or (above == 0 and self.excludes_low):
                 return False
-        return self.high is None or sign(self.high - value) != -1
+        return self.high is None or sign(self.high * unit - top) != -1
 
     def read(self, value: NumberLike, name: str) -> Number:
         number = exact(value)

@@ -37,15 +37,21 @@ class Distribution(Value, ABC, Generic[T_co, W_co]):
     _ranges: ClassVar[Mapping[str, Range]] = {}
     _parameters: dict[str, Any]
 
-    def _take(self, **parameters: NumberLike) -> None:
+    def _take(self, **parameters: Any) -> None:
         """Check each parameter against its range, and keep it."""
-        read = {name: self._ranges[name].read(value, name) for name, value in parameters.items()}
-        whole = {name: as_outcome(read[name]) for name in read if self._ranges[name].whole}
-        self._keep(**{name: self._out(value) for name, value in read.items()} | whole)
+        for name, value in parameters.items():
+            within = self._ranges[name]
+            parameters[name] = self._stored(within.read(value, name), within.whole)
+        self._keep(**parameters)
+
+    def _stored(self, value: Number, whole: bool) -> Any:
+        return as_outcome(value) if whole else expression(value)
 
     def _keep(self, **parameters: Any) -> None:
-        attributes = {k: v for k, v in parameters.items() if not hasattr(type(self), k)}
-        self._set(_parameters=parameters, **attributes)
+        """Each parameter is an attribute too, unless a method has its name."""
+        kind, attributes = type(self), self.__dict__
+        attributes.update(item for item in parameters.items() if not hasattr(kind, item[0]))
+        attributes["_parameters"] = parameters
 
     def _out(self, value: Number | int) -> Any:
         """A number as this distribution's type W."""

@@ -11,7 +11,7 @@ from probkit.errors import InputError
 from probkit.experiments.events import Event
 from probkit.experiments.queries import Condition, Variable
 from probkit.experiments.variables import Given, as_variable
-from probkit.inference.graph import Apply, Node, Operation, random_masks
+from probkit.inference.graph import Apply, Node, Operation, linked_groups
 from probkit.inference.measures import Counted, Measure, impossible, measure
 from probkit.numbers.lazy import sympy
 from probkit.numbers.logarithms import in_base
@@ -37,21 +37,8 @@ def independent(
         (item.indicator if isinstance(item, Event) else as_variable(item))._node for item in items
     ]
     condition, budget = Condition.of(given), Budget(limit)
-    groups = _linked(nodes) if given is None else [nodes]
+    groups = [g for g in linked_groups(nodes) if len(g) > 1] if given is None else [nodes]
     return all(_factorises(part) for group in groups for part in _slices(group, condition, budget))
-
-
-def _linked(nodes: list[Node]) -> list[list[Node]]:
-    """The groups of two or more that share a random ancestor."""
-    masks = random_masks(nodes)
-    groups: list[tuple[int, list[Node]]] = []
-    for node in nodes:
-        mask, members = masks[node], [node]
-        for group in [group for group in groups if group[0] & masks[node]]:
-            groups.remove(group)
-            mask, members = mask | group[0], group[1] + members
-        groups.append((mask, members))
-    return [members for _, members in groups if len(members) > 1]
 
 
 def _slices(nodes: list[Node], condition: Condition, budget: Budget) -> Iterable[Measure]:
@@ -126,7 +113,7 @@ def mutual_information(
 ) -> sympy.Expr:
     """I(X; Y) = H(X) - H(X | Y), in bits."""
     first, second, budget = as_variable(x)._node, as_variable(y)._node, Budget(limit)
-    if given is None and not _linked([first, second]):
+    if given is None and len(linked_groups([first, second])) == 2:
         return in_base(sympy.S.Zero, base)
     if measure([second], [], budget).by_last() is None:  # the finite one, if any, is conditioned on
         first, second = second, first

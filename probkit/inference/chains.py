@@ -17,7 +17,7 @@ from probkit.work import Budget
 Moves = dict[Any, dict[Any, Number]]
 """For each state, the probability of each next one."""
 
-_STEPS_PER_MOVE = 40
+_STEPS_PER_MOVE = 120
 _MAX_FILL = 36  # beyond this many new entries for one state, FLINT's dense solver is faster
 _TOO_MANY = "the chain must reach finitely many states. Bound them, or stop it with before="
 

@@ -26,10 +26,10 @@ from probkit.work import Budget
 
 _NUMBERS = {int, bool, Fraction}
 _PLAIN = {*_NUMBERS, str}
-_STEPS_PER_SYMBOLIC_ROW = 300
+_STEPS_PER_SYMBOLIC_ROW = 500
 _TOO_MANY = (
-    "a function that probkit cannot look into is tried on every outcome. Use arithmetic, "
-    "comparisons, sum_of, max_of, or the count and pattern of a draw, on fewer variables at a time"
+    "too many combinations of values are needed at once. In place of a function of a tuple, use "
+    "arithmetic, comparisons, sum_of, max_of, or the count and pattern of a draw"
 )
 
 
@@ -149,7 +149,11 @@ class Tables:
         scope, kind = _union(columns), operation.kind
         symbolic = any(column.symbolic for column in columns) or _has_symbolic_data(operation)
         steps = self._size(scope) * (_STEPS_PER_SYMBOLIC_ROW if symbolic else 1)
-        self.budget.spend(steps, "this query", _TOO_MANY)
+        self.budget.spend(
+            steps * (2 + len(columns) // 8 if kind == "tuple" else 1), "this query", _TOO_MANY
+        )
+        if kind == "tuple" and not any(column.failing for column in columns):
+            return Column(scope, list(self._rows(columns, scope)), symbolic)
         function = function_of(operation, symbolic)
         plain = not symbolic and not any(column.failing for column in columns)
         if plain and (kind not in ARITHMETIC or all(column.numeric for column in columns)):
@@ -229,12 +233,14 @@ def _reader(column: Column, scope: Key) -> Callable[[Key], Any]:
 
 def _has_symbolic_data(operation: Operation) -> bool:
     kind, data = operation
-    return kind not in OPAQUE and holds_symbolic(tuple(data) if kind == "isin" else data)
+    return (
+        data is not None
+        and kind not in OPAQUE
+        and holds_symbolic(tuple(data) if kind == "isin" else data)
+    )
 
 
 def _column_of(kind: str, scope: Key, values: list[Any]) -> Column:
-    if kind == "tuple":
-        return Column(scope, values, symbolic=False)
     kinds = set(map(type, values))
     if kind == "test" and kinds <= {bool, int}:
         values = values if kinds == {bool} else list(map(bool, values))

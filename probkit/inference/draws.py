@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from fractions import Fraction
 from itertools import permutations
 from math import perm
 from typing import Any
@@ -24,26 +25,39 @@ from probkit.inference.graph import (
     linear,
     rebuilt,
 )
-from probkit.inference.tallies import TOO_MANY, tallied
+from probkit.inference.operations import function_of
+from probkit.inference.repeats import sequences
+from probkit.inference.tallies import TOO_MANY, Tests, tallied
 from probkit.numbers.lazy import is_symbolic
 from probkit.work import Budget
 
 
-def without_draws(roots: Sequence[Node], budget: Budget) -> Sequence[Node]:
-    """An equivalent graph with no `Urn` or `Reading`."""
+def without_draws(roots: Sequence[Node], required: Sequence[Node], budget: Budget) -> list[Node]:
+    """An equivalent graph with no `Urn` or `Reading`, wherever the required events hold."""
+    everything = ancestors(roots)
     readings: defaultdict[Node, list[Reading]] = defaultdict(list)
-    for node in ancestors(roots):
+    for node in everything:
         if isinstance(node, Reading):
             readings[node.parents[0]].append(node)
+    tests = {
+        n.parents[0]: n.operation for n in required if isinstance(n, Apply) and _is_plain_test(n)
+    }
     replacements: dict[Node, Node] = {}
     for urn, nodes in readings.items():
         assert isinstance(urn, Urn)
         features = [node.feature for node in nodes]
-        replacements.update(zip(nodes, _nodes_for(urn, features, budget), strict=True))
-    return rebuilt(roots, lambda node: replacements.get(node, node)) if readings else roots
+        known = {
+            i: function_of(tests[node], False) for i, node in enumerate(nodes) if node in tests
+        }
+        replacements.update(zip(nodes, _nodes_for(urn, features, known, budget), strict=True))
+    return rebuilt(roots, everything, lambda node: replacements.get(node, node))
 
 
-def _nodes_for(urn: Urn, features: list[Feature], budget: Budget) -> list[Node]:
+def _is_plain_test(node: Apply) -> bool:
+    return node.operation.kind == "compare" and isinstance(node.operation.data[1], int | Fraction)
+
+
+def _nodes_for(urn: Urn, features: list[Feature], tests: Tests, budget: Budget) -> list[Node]:
     kinds = set(map(type, features))
     orders = {feature.key for feature in features if isinstance(feature, Ranked)}
     if Whole in kinds or len(orders) > 1:
@@ -51,10 +65,10 @@ def _nodes_for(urn: Urn, features: list[Feature], budget: Budget) -> list[Node]:
         return [whole if isinstance(f, Whole) else _through(f.of, whole) for f in features]
     if urn.replace and Position in kinds and not kinds & {Repeats, Ranked}:
         return _with_independent_places(urn, features, budget)
-    table = _table(urn, features, budget)
+    table, scale = _table(urn, features, tests, budget)
     if len(features) == 1:
-        return [Listed([values[0] for values in table], list(table.values()))]
-    joint = Listed(list(table), list(table.values()))
+        return [Listed([values[0] for values in table], list(table.values()), scale)]
+    joint = Listed(list(table), list(table.values()), scale)
     return [Apply(Operation("index", i), [joint]) for i in range(len(features))]
 
 
@@ -66,10 +80,11 @@ def _every_order(urn: Urn, budget: Budget) -> Node:
     if urn.replace:
         return Source(weighted(urn.population), repeat=urn.size)
     if set(urn.population.values()) <= {1}:
-        budget.spend(perm(len(urn.population), urn.size), "listing every draw", TOO_MANY)
-        return Listed(list(permutations(urn.population, urn.size)), None)
+        budget.spend(2 * perm(len(urn.population), urn.size), "listing every draw", TOO_MANY)
+        orders = list(permutations(urn.population, urn.size))
+        return Listed(orders, None, len(orders))
     table = _in_order(urn, [Position(place) for place in range(urn.size)], budget)
-    return Listed(list(table), list(table.values()))
+    return Listed(list(table), list(table.values()), sum(table.values()))
 
 
 def _with_independent_places(urn: Urn, features: list[Feature], budget: Budget) -> list[Node]:
@@ -78,7 +93,7 @@ def _with_independent_places(urn: Urn, features: list[Feature], budget: Budget) 
     places = {f.place: Source(item) for f in features if isinstance(f, Position)}
     totals: list[Feature] = [feature for feature in features if isinstance(feature, Total)]
     others = Urn(urn.population, urn.size - len(places), replace=True)
-    rests = iter(_nodes_for(others, totals, budget) if totals else ())
+    rests = iter(_nodes_for(others, totals, {}, budget) if totals else ())
     nodes = []
     for feature in features:
         if isinstance(feature, Position):
@@ -93,15 +108,20 @@ def _with_independent_places(urn: Urn, features: list[Feature], budget: Budget) 
     return nodes
 
 
-def _table(urn: Urn, features: list[Any], budget: Budget) -> dict[tuple[Any, ...], int]:
-    budget.spend(len(urn.population) * len(features), "reading the population", TOO_MANY)
+def _table(
+    urn: Urn, features: list[Any], tests: Tests, budget: Budget
+) -> tuple[dict[tuple[Any, ...], int], int]:
+    """The weight of each tuple of the features' values that may pass the tests, and the scale."""
+    budget.spend(3 * len(urn.population) * len(features), "reading the population", TOO_MANY)
     if all(isinstance(feature, Position) for feature in features):
-        return _in_order(urn, features, budget)
+        table = _in_order(urn, features, budget)
+        return table, sum(table.values())
+    scale = sequences(sum(urn.population.values()), urn.size, urn.replace)
     if urn.replace and len(features) == 1 and isinstance(features[0], Total):
         one = merged((features[0].read(item), n) for item, n in urn.population.items())
         if not any(map(is_symbolic, one)):
-            return {(total,): n for total, n in summed([(one, urn.size)], budget).items()}
-    return tallied(urn, features, budget)
+            return {(total,): n for total, n in summed([(one, urn.size)], budget).items()}, scale
+    return tallied(urn, features, tests, budget), scale
 
 
 def _in_order(urn: Urn, features: list[Position], budget: Budget) -> dict[tuple[Any, ...], int]:

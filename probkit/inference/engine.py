@@ -13,7 +13,6 @@ from probkit.distributions.finite import Finite, Weights
 from probkit.distributions.protocol import Distribution
 from probkit.inference.columns import Column, Tables, Tuples, outer_product
 from probkit.inference.combining import combined
-from probkit.inference.draws import without_draws
 from probkit.inference.factors import Factor
 from probkit.inference.graph import (
     ENTER,
@@ -28,7 +27,7 @@ from probkit.inference.graph import (
     walk,
 )
 from probkit.inference.operations import Failure
-from probkit.inference.rewriting import ASSOCIATIVE, flattened, shared
+from probkit.inference.rewriting import ASSOCIATIVE, simplified
 from probkit.inference.rings import Ring, RingFullError, Weight, least_common_multiple
 from probkit.work import Budget
 
@@ -37,7 +36,6 @@ if TYPE_CHECKING:
 
 R = TypeVar("R")
 
-STEPS_PER_NODE = 40
 _TOO_MANY = (
     "every outcome would be listed. Build the event from iid(...) or draw(...) with arithmetic, "
     "comparisons and count"
@@ -61,12 +59,10 @@ class Engine(Tables):
             self.latents = Latents(self.budget)
         return self.latents
 
-    def columns(self, roots: Sequence[Node]) -> list[Column]:
-        roots = flattened(without_draws(shared(roots), self.budget))
+    def columns(self, targets: Sequence[Node], evidence: Sequence[Node]) -> list[Column]:
+        """The column of each target, and then of each event that the caller will require."""
+        roots = simplified([*targets, *evidence], len(targets), self.budget)
         moves = list(walk(roots))
-        self.budget.spend(
-            STEPS_PER_NODE * len(moves) // 2, "a model this large", "use fewer variables"
-        )
         modules = find_modules(moves)
         uses = count_uses(roots, (node for move, node in moves if move == LEAVE))
         marks: dict[Node, int] = {}
@@ -96,8 +92,7 @@ class Engine(Tables):
         if isinstance(node, Source):
             return self._source(node)
         if isinstance(node, Listed):
-            scale = sum(node.weights) if node.weights else len(node.values)
-            return self.independent(node.values, node.weights, scale)
+            return self.independent(node.values, node.weights, node.scale)
         if isinstance(node, Child):
             return self._child(node, parents[0])
         assert isinstance(node, Apply)
@@ -112,10 +107,11 @@ class Engine(Tables):
         finite = isinstance(distribution, Finite) and distribution
         if not finite or (cost := finite.table_cost()) is None:
             return {self.symbolic().new(distribution): 1}, 1
+        if cost:
+            self.budget.spend(cost, "listing the outcomes", "use the distribution's own pmf or cdf")
+        table, scale = self.ring.table(finite.weights(self.budget.limit))
         if not finite.is_rational:
             self.symbolic().admit(distribution)
-        self.budget.spend(cost, "listing the outcomes", "use the distribution's own pmf or cdf")
-        table, scale = self.ring.table(finite.weights(self.budget.limit))
         self._tables[id(distribution)] = distribution, table, scale
         return table, scale
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -31,12 +31,12 @@ class Source(Node):
 
 
 class Listed(Node):
-    """One of these values, with odds in proportion to the weights; None means equal odds."""
+    """One of these values, each with probability weight/scale. No weights means all 1."""
 
-    __slots__ = ("values", "weights")
+    __slots__ = ("scale", "values", "weights")
 
-    def __init__(self, values: Sequence[Any], weights: list[int] | None) -> None:
-        self.parents, self.values, self.weights = (), values, weights
+    def __init__(self, values: Sequence[Any], weights: list[int] | None, scale: int) -> None:
+        self.parents, self.values, self.weights, self.scale = (), values, weights, scale
 
 
 class Child(Node):
@@ -135,10 +135,10 @@ def ancestors(roots: Iterable[Node]) -> list[Node]:
     return [node for move, node in walk(roots) if move == LEAVE]
 
 
-def rebuilt(roots: Sequence[Node], change: Callable[[Node], Node]) -> list[Node]:
-    """The roots of a graph in which each node, once its parents are new, is changed."""
+def rebuilt(roots: Sequence[Node], nodes: list[Node], change: Callable[[Node], Node]) -> list[Node]:
+    """The roots after each of their ancestors, `nodes`, is given its new parents and changed."""
     new: dict[Node, Node] = {}
-    for node in ancestors(roots):
+    for node in nodes:
         new[node] = change(with_parents(node, tuple([new[parent] for parent in node.parents])))
     return [new[root] for root in roots]
 
@@ -180,6 +180,40 @@ def random_masks(roots: Iterable[Node]) -> dict[Node, int]:
             mask |= masks[parent]
         masks[node] = mask
     return masks
+
+
+def linked_groups(roots: Sequence[Node]) -> list[list[Node]]:
+    """The roots in groups, such that no two groups share a random ancestor."""
+    leaders: dict[Node, Node] = {}
+
+    def leader(node: Node) -> Node:
+        while leaders[node] is not node:
+            leaders[node] = leaders[leaders[node]]
+            node = leaders[node]
+        return node
+
+    for node in ancestors(roots):
+        leaders[node] = node
+        for parent in node.parents:
+            leaders[leader(parent)] = leader(node)
+    groups: dict[Node, list[Node]] = {}
+    for root in roots:
+        groups.setdefault(leader(root), []).append(root)
+    return list(groups.values())
+
+
+def shape_of(roots: Sequence[Node]) -> Hashable:
+    """Equal for two lists of nodes only if they are copies of one model."""
+    nodes = ancestors(roots)
+    places = {node: place for place, node in enumerate(nodes)}
+
+    def label(node: Node) -> Hashable:
+        if isinstance(node, Source):
+            return id(node.distribution), node.repeat
+        return node.kernel if isinstance(node, Child) else getattr(node, "operation", node)
+
+    links = tuple((label(node), *map(places.__getitem__, node.parents)) for node in nodes)
+    return links, *map(places.__getitem__, roots)
 
 
 def gathered(roots: Iterable[Node], kind: str) -> list[Node]:

@@ -2,28 +2,61 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
+from probkit.distributions.counting import Counting
+from probkit.distributions.finite import Finite
+from probkit.distributions.infinite import Infinite
 from probkit.errors import LimitError
-from probkit.inference.engine import Engine, run
-from probkit.inference.factors import Factor
-from probkit.inference.graph import Apply, Node, Operation, gathered, kind_of, linear, random_masks
+from probkit.inference.features import Position, Total
+from probkit.inference.graph import (
+    Apply,
+    Node,
+    Operation,
+    Reading,
+    Source,
+    Urn,
+    data_of,
+    gathered,
+    kind_of,
+    linear,
+    linked_groups,
+    random_masks,
+    shape_of,
+)
 from probkit.inference.measures import impossible, measure
 from probkit.inference.rewriting import linear_terms
+from probkit.inference.running_sums import first_moments
 from probkit.numbers.arithmetic import product, ratio, settled, total
-from probkit.numbers.rational import over_one_denominator
 from probkit.numbers.reading import Number
 from probkit.work import Budget
 
+Terms = dict[Node, Any]  # with their coefficients
+Route = Callable[[Budget], "Number | None"]
+
 # Separate queries are best while the random ancestors that they visit add up to no more than this.
-_FEW_VISITS = 3000
+_FEW_VISITS = 600
+_MAX_TERMS_TO_PAIR = 2000
+
+
+def _family(node: Node) -> Any:
+    """The distribution of a plain draw of a number, which knows its own moments."""
+    model = node.distribution if isinstance(node, Source) and node.repeat is None else None
+    numeric = isinstance(model, Finite) and model.is_numeric
+    return (
+        model
+        if numeric or (isinstance(model, Infinite) and not hasattr(model, "dimension"))
+        else None
+    )
 
 
 def probability(events: Sequence[Node], given: Sequence[Node], budget: Budget) -> Number:
     """P(all the events | all the given)."""
     parts = gathered(events, "and")
+    if len(parts) == 1 and not given and (tail := _from_cdf(parts[0])) is not None:
+        return tail
     if len(parts) > 2:  # as evidence, each part prunes the tables by itself
         base = measure([], given, budget)
         if not base.observes:
@@ -34,6 +67,19 @@ def probability(events: Sequence[Node], given: Sequence[Node], budget: Budget) -
     return measure([whole], given, budget).probability()
 
 
+def _from_cdf(event: Node) -> Number | None:
+    """A comparison of one draw with a number, for a family that need not list its outcomes."""
+    model = _family(event.parents[0]) if kind_of(event) == "compare" else None
+    if not isinstance(model, Counting) or not model.is_rational:
+        return None
+    sign, x = data_of(event)
+    if not isinstance(x, int | Fraction):
+        return None
+    below = 0 if sign in ("==", "!=") else model.cdf(x)
+    chance = below + model.pmf(x) * {"==": 1, "!=": 1, "<": -1, ">=": -1}.get(sign, 0)
+    return settled(1 - chance if sign in ("!=", ">", ">=") else chance)
+
+
 def _divided(top: Number, bottom: Number) -> Number:
     if isinstance(bottom, Fraction):
         return ratio(top, bottom)
@@ -42,7 +88,7 @@ def _divided(top: Number, bottom: Number) -> Number:
     return Latents(Budget()).quotient(top, bottom)
 
 
-def _first_that_fits(budget: Budget, *routes: Callable[[Budget], Number | None]) -> Number:
+def _first_that_fits(budget: Budget, *routes: Route) -> Number:
     """Each route but the last gets a part of the budget. One that does not apply gives None."""
     for route in routes[:-1]:
         share = budget.part(3)
@@ -58,143 +104,149 @@ def _first_that_fits(budget: Budget, *routes: Callable[[Budget], Number | None])
     return last
 
 
-def mean(node: Node, given: Sequence[Node], budget: Budget) -> Number:
-    """E[node | given]. A sum goes term by term, and a product of independent parts by factor."""
-    terms, offset = linear_terms(node)
+class _Query:
+    """Means and covariances under one condition. Copies of one model are worked out once."""
 
-    def directly(budget: Budget) -> Number:
-        return measure([node], given, budget).expect(lambda value: value)
+    def __init__(self, given: Sequence[Node]) -> None:
+        self.given = given
+        self.known: dict[Hashable, Number] = {}
 
-    def by_terms(budget: Budget) -> Number:
-        means = (scale * _mean_of_term(term, given, budget) for term, scale in terms.items())
-        return settled(total([offset, *means]))
+    def once(self, nodes: list[Node], compute: Callable[[], Number]) -> Number:
+        key = shape_of([*nodes, *self.given]), len(nodes)
+        if key not in self.known:
+            self.known[key] = compute()
+        return self.known[key]
 
-    def in_one_pass(budget: Budget) -> Number | None:
-        found = _first_moments(terms, given, budget)
-        return None if found is None else settled(found[0] + offset)
+    def groups(self, terms: list[Node]) -> list[list[Node]]:
+        return [terms] if self.given or len(terms) < 2 else linked_groups(terms)
 
-    if given:
-        if len(terms) < 2:
-            return directly(budget)
-        return _first_that_fits(budget, in_one_pass, directly, by_terms)
-    masks = random_masks(terms)
-    if sum(masks[term].bit_count() - 1 for term in terms) > _FEW_VISITS:
+    def mean(self, node: Node, budget: Budget) -> Number:
+        terms, offset = linear_terms(node)
+        if self.given and len(terms) < 2:
+            return measure([node], self.given, budget).expect(lambda value: value)
+        groups = ({term: terms[term] for term in group} for group in self.groups(list(terms)))
+        return settled(total([offset, *[self._mean_of_group(group, budget) for group in groups]]))
+
+    def _mean_of_group(self, terms: Terms, budget: Budget) -> Number:
+        def by_terms(budget: Budget) -> Number:
+            return total(scale * self._mean_of_term(term, budget) for term, scale in terms.items())
+
+        def in_one_pass(budget: Budget) -> Number | None:
+            found = first_moments(terms, self.given, budget)
+            return None if found is None else found[0]
+
+        def directly(budget: Budget) -> Number:
+            return measure([linear(terms)], self.given, budget).expect(lambda value: value)
+
+        if self.given:
+            return _first_that_fits(budget, in_one_pass, directly, by_terms)
+        if len(terms) < 2 or _visits([(term, term) for term in terms]) <= 5 * _FEW_VISITS:
+            return by_terms(budget)
         return _first_that_fits(budget, in_one_pass, by_terms)
-    return by_terms(budget)
+
+    def _mean_of_term(self, term: Node, budget: Budget) -> Number:
+        return self.once([term], lambda: self._mean_by_kind(term, budget))
+
+    def _mean_by_kind(self, term: Node, budget: Budget) -> Number:
+        if self.given:
+            return measure([term], self.given, budget).expect(lambda value: value)
+        if model := _family(term):
+            return model.mean()
+        if isinstance(term, Reading) and isinstance(term.feature, Total):
+            (urn,) = term.parents
+            assert isinstance(urn, Urn)
+            first = Reading(urn, Position(0, (Operation("map", term.feature.read),)))
+            return urn.size * self.mean(first, budget) if urn.size else Fraction(0)
+        factors = _factors(term)
+        if 1 < len(factors) == len(linked_groups(factors)):
+            return product([self.mean(factor, budget) for factor in factors])
+        return measure([term], (), budget).expect(lambda value: value)
+
+    def covariance(self, first: Node, second: Node, budget: Budget) -> Number:
+        lefts, rights = linear_terms(first)[0], linear_terms(second)[0]
+        if self.given and len(lefts) * len(rights) < 2:
+            return settled(self._between(first, second, budget))
+        parts = []
+        for group in self.groups(list(lefts | rights)):
+            left, right = ({t: side[t] for t in group if t in side} for side in (lefts, rights))
+            if left and right:
+                parts.append(self._covariance_of_group(left, right, budget))
+        return settled(total(parts))
+
+    def _between(self, left: Node, right: Node, budget: Budget) -> Number:
+        def compute() -> Number:
+            if left is right and not self.given and (model := _family(left)):
+                return model.variance()
+            return measure([left, right][left is right :], self.given, budget).covariance()
+
+        return self.once([left, right], compute)
+
+    def _covariance_of_group(self, lefts: Terms, rights: Terms, budget: Budget) -> Number:
+        """Only pairs of terms with a common ancestor contribute."""
+
+        def pairs(budget: Budget) -> Iterator[tuple[Node, Node]]:
+            budget.spend(len(lefts) * len(rights), "pairing the terms", "use fewer terms")
+            masks = random_masks([*lefts, *rights])
+            return ((a, b) for a in lefts for b in rights if self.given or masks[a] & masks[b])
+
+        def by_pairs(budget: Budget) -> Number:
+            parts = []
+            for a, b in pairs(budget):
+                budget.spend(100, "pairing the terms", "use fewer terms")
+                ends = sorted([a, b], key=id)  # so that (a, b) and (b, a) are one query
+                parts.append(self._between(ends[0], ends[1], budget) * lefts[a] * rights[b])
+            return total(parts)
+
+        def directly(budget: Budget) -> Number:
+            left = linear(lefts)
+            return self._between(left, left if lefts == rights else linear(rights), budget)
+
+        def in_one_pass(budget: Budget) -> Number | None:
+            if lefts == rights:
+                found = first_moments(lefts, self.given, budget)
+                return None if found is None else found[1]
+            sums = (
+                {t: lefts.get(t, 0) + s * rights.get(t, 0) for t in lefts | rights} for s in (1, -1)
+            )
+            plus, minus = (first_moments(terms, self.given, budget) for terms in sums)
+            return None if plus is None or minus is None else (plus[1] - minus[1]) / 4
+
+        size = len(lefts) * len(rights)
+        if self.given:
+            return _first_that_fits(budget, in_one_pass, directly, by_pairs)
+        if size == 1:
+            ((a, first),), ((b, second),) = lefts.items(), rights.items()
+            return self._between(a, b, budget) * first * second
+        if size < _MAX_TERMS_TO_PAIR and _visits(list(pairs(budget))) <= _FEW_VISITS:
+            return _first_that_fits(budget, by_pairs, directly)
+        return _first_that_fits(budget, in_one_pass, by_pairs)
 
 
-def _mean_of_term(term: Node, given: Sequence[Node], budget: Budget) -> Number:
-    if not given and kind_of(term) == "*" and (factors := _independent_factors(term)):
-        return product([mean(factor, (), budget) for factor in factors])
-    return measure([term], given, budget).expect(lambda value: value)
+def _visits(pairs: list[tuple[Node, Node]]) -> int:
+    masks = random_masks(node for pair in pairs for node in pair)
+    return sum((masks[a] | masks[b]).bit_count() for a, b in pairs)
 
 
-def _independent_factors(term: Node) -> list[Node] | None:
-    masks, seen = random_masks([term]), 0
-    factors, stack = [], [term]
+def _factors(term: Node) -> list[Node]:
+    """The factors of a product; the term itself if one occurs twice."""
+    factors: dict[Node, None] = {}
+    stack = [term]
     while stack:
         node = stack.pop()
+        if node in factors:
+            return [term]
         if kind_of(node) == "*":
             stack += node.parents
-        elif masks[node] & seen:
-            return None
         else:
-            seen |= masks[node]
-            factors.append(node)
-    return factors
+            factors[node] = None
+    return list(factors)
+
+
+def mean(node: Node, given: Sequence[Node], budget: Budget) -> Number:
+    """E[node | given]. A sum goes term by term, and a product of independent parts by factor."""
+    return _Query(given).mean(node, budget)
 
 
 def covariance(first: Node, second: Node, given: Sequence[Node], budget: Budget) -> Number:
-    """Cov(first, second | given). Only pairs of terms with a common ancestor contribute."""
-    lefts, rights = linear_terms(first)[0], linear_terms(second)[0]
-    masks = random_masks([*lefts, *rights])
-
-    def between(left: Node, right: Node, budget: Budget) -> Number:
-        return measure([left] if left is right else [left, right], given, budget).covariance()
-
-    def directly(budget: Budget) -> Number:
-        return settled(between(first, second, budget))
-
-    def by_pairs(budget: Budget) -> Number:
-        known: dict[frozenset[Node], Number] = {}
-        parts = []
-        for left, right in pairs():
-            key = frozenset([left, right])
-            if key not in known:
-                known[key] = between(left, right, budget)
-            parts.append(known[key] * lefts[left] * rights[right])
-        return settled(total(parts))
-
-    def pairs() -> Any:
-        return ((a, b) for a in lefts for b in rights if given or masks[a] & masks[b])
-
-    def in_one_pass(budget: Budget) -> Number | None:
-        if first is second:
-            found = _first_moments(lefts, given, budget)
-            return None if found is None else found[1]
-        sides = [linear_terms(linear({first: 1, second: sign}))[0] for sign in (1, -1)]
-        plus, minus = (_first_moments(side, given, budget) for side in sides)
-        return None if plus is None or minus is None else (plus[1] - minus[1]) / 4
-
-    if len(lefts) * len(rights) < 2:
-        return directly(budget) if given else by_pairs(budget)
-    if given:
-        return _first_that_fits(budget, in_one_pass, directly, by_pairs)
-    few = len(lefts) * len(rights) < 10 * _FEW_VISITS
-    if few and sum((masks[a] | masks[b]).bit_count() for a, b in pairs()) < _FEW_VISITS // 5:
-        return _first_that_fits(budget, by_pairs, directly)
-    return _first_that_fits(budget, in_one_pass, by_pairs)
-
-
-class _Moments:
-    """Σw, Σw·s and Σw·s² over some outcomes of weight w, where s is a running sum.
-
-    These multiply as independent parts do, so elimination carries them like plain weights.
-    """
-
-    __slots__ = ("first", "mass", "second")
-
-    def __init__(self, mass: int, first: int, second: int) -> None:
-        self.mass, self.first, self.second = mass, first, second
-
-    def __add__(self, other: _Moments | int) -> _Moments:
-        if isinstance(other, int):
-            return _Moments(self.mass + other, self.first, self.second)
-        return _Moments(
-            self.mass + other.mass, self.first + other.first, self.second + other.second
-        )
-
-    def __mul__(self, other: _Moments | int) -> _Moments:
-        if isinstance(other, int):
-            return _Moments(self.mass * other, self.first * other, self.second * other)
-        first = self.mass * other.first + self.first * other.mass
-        second = self.mass * other.second + 2 * self.first * other.first + self.second * other.mass
-        return _Moments(self.mass * other.mass, first, second)
-
-    __radd__, __rmul__ = __add__, __mul__
-
-
-def _first_moments(
-    terms: dict[Node, Any], given: Sequence[Node], budget: Budget
-) -> tuple[Number, Number] | None:
-    """The mean and variance of a sum in one elimination; None unless all is finite and rational."""
-
-    def query(engine: Engine) -> tuple[Number, Number] | None:
-        columns = engine.columns([*terms, *gathered(given, "and")])
-        rational = all(isinstance(scale, int | Fraction) for scale in terms.values())
-        if engine.latents is not None or not rational or not all(c.numeric for c in columns):
-            return None
-        scaled = zip(columns, terms.values(), strict=False)
-        numerators, unit = over_one_denominator(v * scale for c, scale in scaled for v in c.values)
-        values = iter(numerators)
-        for column in columns[: len(terms)]:
-            rows = zip(engine.assignments(column.scope), values, strict=False)
-            engine.factors.append(Factor(column.scope, {k: _Moments(1, v, v * v) for k, v in rows}))
-        table, _ = engine.marginal(0, [], columns[len(terms) :])
-        if not table:
-            raise impossible()
-        sums = _Moments(0, 0, 0) + table[()]
-        spread = sums.second * sums.mass - sums.first**2
-        return ratio(sums.first, sums.mass * unit), ratio(spread, (sums.mass * unit) ** 2)
-
-    return run(query, budget)
+    """Cov(first, second | given), added up over the groups of terms that are independent."""
+    return _Query(given).covariance(first, second, budget)

@@ -28,7 +28,7 @@ def spreads(
     """Each summary of the multiplicities, by detail, with the number of sequences that have it."""
     if groups == 1 or m < 2:
         pattern = (m,) * (m > 0)
-        yield {d: summary(d, pattern) for d in details}, _sequences(groups * size, m, replace)
+        yield {d: summary(d, pattern) for d in details}, sequences(groups * size, m, replace)
     elif details == {"distinct"}:
         budget.spend(min(m, groups) ** 2 * (1 + m // 1000) // 4, "counting the draws", "draw fewer")
         yield from (({"distinct": d}, n) for d, n in _by_distinct(groups, size, m, replace) if n)
@@ -37,17 +37,18 @@ def spreads(
         yield from (({"largest": k}, n) for k, n in _by_largest(groups, size, m, replace) if n)
     else:
         for pattern in _partitions(m, groups, m if replace else size):
-            budget.spend(20 + len(pattern), "listing the patterns", _HINT)
+            budget.spend(30 + 2 * len(pattern), "listing the patterns", _HINT)
             yield {d: summary(d, pattern) for d in details}, _with(pattern, groups, size, replace)
 
 
-def _sequences(items: int, m: int, replace: bool) -> int:
+def sequences(items: int, m: int, replace: bool) -> int:
+    """The ways to draw m of the items in order."""
     return int(items**m) if replace else perm(items, m)
 
 
 def _by_distinct(groups: int, size: int, m: int, replace: bool) -> Iterator[tuple[int, int]]:
     """By inclusion and exclusion: sequences that use all of d groups are a d-th difference."""
-    within = [_sequences(j * size, m, replace) for j in range(min(m, groups) + 1)]
+    within = [sequences(j * size, m, replace) for j in range(min(m, groups) + 1)]
     for d in range(1, len(within)):
         within = list(map(sub, within[1:], within))
         yield d, comb(groups, d) * within[0]
@@ -57,10 +58,10 @@ def _by_largest(groups: int, size: int, m: int, replace: bool) -> Iterator[tuple
     """Sequences with at most k of a group: a power of one group's series, cut off after k."""
     series, before = [flint.fmpq(1)], 0
     for k in range(1, (m if replace else min(m, size)) + 1):
-        series.append(flint.fmpq(_sequences(size, k, replace), factorial(k)))
+        series.append(flint.fmpq(sequences(size, k, replace), factorial(k)))
         if 2 * k > m:  # no two groups can both have k
-            rest = _sequences((groups - 1) * size, m - k, replace)
-            yield k, groups * comb(m, k) * _sequences(size, k, replace) * rest
+            rest = sequences((groups - 1) * size, m - k, replace)
+            yield k, groups * comb(m, k) * sequences(size, k, replace) * rest
         else:
             at_most = int((flint.fmpq_poly(series).pow_trunc(groups, m + 1)[m] * factorial(m)).p)
             yield k, at_most - before
@@ -82,6 +83,6 @@ def _partitions(m: int, most_parts: int, largest: int) -> Iterator[tuple[int, ..
 
 def _with(pattern: tuple[int, ...], groups: int, size: int, replace: bool) -> int:
     alike = Counter(pattern).items()
-    choices = perm(groups, len(pattern)) * prod(_sequences(size, k, replace) ** n for k, n in alike)
+    choices = perm(groups, len(pattern)) * prod(sequences(size, k, replace) ** n for k, n in alike)
     symmetries = prod(factorial(k) ** n * factorial(n) for k, n in alike)
     return int(factorial(sum(pattern)) * choices // symmetries)

@@ -6,12 +6,15 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Hashable, Sequence
 from typing import Any
 
+from probkit.distributions.counting import Counting
+from probkit.inference.draws import without_draws
 from probkit.inference.features import Position
 from probkit.inference.graph import (
     Apply,
     Node,
     Operation,
     Reading,
+    Source,
     ancestors,
     count_uses,
     data_of,
@@ -23,29 +26,43 @@ from probkit.inference.graph import (
 from probkit.inference.operations import COMPARISONS, OPAQUE
 from probkit.numbers.arithmetic import ratio
 from probkit.numbers.reading import as_outcome
+from probkit.work import Budget
 
+STEPS_PER_NODE = 60
 ASSOCIATIVE = frozenset(["linear", "max", "min", "and", "or", "*"])
 _READS = OPAQUE | {"compare", "isin", "index"}
 
 
-def shared(roots: Sequence[Node]) -> list[Node]:
+def simplified(roots: Sequence[Node], targets: int, budget: Budget) -> Sequence[Node]:
+    """The graph that the engine evaluates. The roots after the first few must all be true."""
+    nodes = ancestors(roots)
+    budget.spend(STEPS_PER_NODE * len(nodes), "a model this large", "use fewer variables")
+    kinds = set(map(kind_of, nodes))
+    roots = _shared(roots, nodes)
+    if any(isinstance(node, Reading) for node in nodes):
+        roots = without_draws(roots, roots[targets:], budget)
+    elif kinds.isdisjoint(ASSOCIATIVE | OPAQUE):
+        return roots
+    return _flattened(roots)
+
+
+def _shared(roots: Sequence[Node], nodes: list[Node]) -> list[Node]:
     """The same function of the same variables becomes one node."""
     known: dict[Any, Node] = {}
 
     def once(node: Node) -> Node:
-        node = _simplified(node)
-        if isinstance(node, Reading):
-            return known.setdefault((type(node.feature), node.feature, node.parents), node)
+        if isinstance(node, Apply) and node.parents:
+            node = _simpler(node)
         if isinstance(node, Apply) and node.parents:
             return known.setdefault((node.operation, node.parents), node)
+        if isinstance(node, Reading):
+            return known.setdefault((type(node.feature), node.feature, node.parents), node)
         return node
 
-    return rebuilt(roots, once)
+    return rebuilt(roots, nodes, once)
 
 
-def _simplified(node: Node) -> Node:
-    if not isinstance(node, Apply) or not node.parents:
-        return node
+def _simpler(node: Apply) -> Node:
     (kind, data), first = node.operation, node.parents[0]
     if kind == "index" and kind_of(first) == "tuple" and data in range(len(first.parents)):
         return first.parents[data]  # type: ignore[no-any-return]  # data is an int
@@ -53,10 +70,17 @@ def _simplified(node: Node) -> Node:
         # The draw then tells apart only those items that this function does.
         position = first.feature
         return Reading(first.parents[0], position._replace(reads=(*position.reads, node.operation)))
-    if kind in COMPARISONS and all(kind_of(parent) == "linear" for parent in node.parents):
+    if kind in COMPARISONS and all(map(_is_wide, node.parents)):
         difference = Apply(Operation("linear", ((1, -1), 0)), node.parents)
         return Apply(Operation("compare", (kind, 0)), [difference])
     return node
+
+
+def _is_wide(node: Node) -> bool:
+    """Is it a number with so many values that a convolution beats comparing every pair?"""
+    if isinstance(node, Source) and isinstance(node.distribution, Counting) and node.repeat is None:
+        return (node.distribution.table_cost() or 0) > 100
+    return kind_of(node) == "linear"
 
 
 def linear_terms(root: Node, opaque: Container[Node] = ()) -> tuple[dict[Node, Any], Any]:
@@ -82,7 +106,7 @@ def linear_terms(root: Node, opaque: Container[Node] = ()) -> tuple[dict[Node, A
     return {node: scale for node, scale in scales.items() if scale != 0}, offset
 
 
-def flattened(roots: Sequence[Node]) -> list[Node]:
+def _flattened(roots: Sequence[Node]) -> list[Node]:
     """A chain of one associative operation becomes one node, unless a link has another use."""
     nodes = ancestors(roots)
     uses = count_uses(roots, nodes)

@@ -37,7 +37,9 @@ class Ring:
             table = dict(
                 zip(table, [top * (scale // bottom) for top, bottom in parts], strict=True)
             )
-        return {outcome: weight for outcome, weight in table.items() if weight != 0}, scale
+        if 0 in table.values():
+            table = {outcome: weight for outcome, weight in table.items() if weight != 0}
+        return table, scale
 
     def quotient(self, value: sympy.Expr) -> tuple[Weight, Weight]:
         """The expression as a numerator and a denominator."""
@@ -109,4 +111,4 @@ def heft(weights: Iterable[Weight]) -> float:
     weight = next(iter(weights), 0)
     if type(weight) is int:
         return 1 + weight.bit_length() / 2000
-    return 1 + max((len(w) for w in weights if hasattr(w, "__len__")), default=4) / 4
+    return 1 + max((len(w) for w in weights if hasattr(w, "__len__")), default=4)

@@ -8,24 +8,27 @@ its weight is the number of ordered draws that lead there.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations
-from math import comb, perm
+from math import comb
 from typing import Any, NamedTuple
 
 from probkit.distributions.finite import merged
 from probkit.inference.features import Position, Ranked, Repeats, Total, in_order, summary
 from probkit.inference.graph import Urn
-from probkit.inference.repeats import combined, spreads
+from probkit.inference.repeats import combined, sequences, spreads
 from probkit.numbers.lazy import flint
 from probkit.numbers.reading import as_outcome
 from probkit.work import Budget
+
+Tests = dict[int, Callable[[Any], bool]]
+"""By position in the list of features, a test that the evidence requires one to pass."""
 
 TOO_MANY = (
     "read the draw through count, pattern, count_distinct, highest or total, with fewer of them "
     "in one query, or draw fewer items"
 )
-_STEPS_PER_MOVE = 6
+_STEPS_PER_MOVE = 9
 _UNSEEN = object()
 
 
@@ -105,7 +108,7 @@ def _advanced(
 
 
 class _Tally:
-    def __init__(self, urn: Urn, features: list[Any], budget: Budget) -> None:
+    def __init__(self, urn: Urn, features: list[Any], tests: Tests, budget: Budget) -> None:
         self.urn, self.features, self.budget = urn, features, budget
         self.blocks = _blocks(urn, features)
         self.details = {feature.detail for feature in features if isinstance(feature, Repeats)}
@@ -117,6 +120,12 @@ class _Tally:
         self.horizon = max(feature.stop for feature in features) if only_ranked else urn.size
         """Once this many items are drawn, the rest make no difference."""
         self.carried = self._choose_carried()
+        self.tests = {
+            i: t for i, t in tests.items() if isinstance(features[i], Total) and i != self.carried
+        }
+        top = 0 if self.carried is None else max(block.reads[self.carried] for block in self.blocks)
+        self.bulk = 1 + top * self.horizon * (100 + urn.size) / 100_000
+        """How many times a plain move one with polynomial weights costs."""
 
     def _choose_carried(self) -> int | None:
         """A sum of small whole numbers leaves the state, for the exponent of polynomial weights."""
@@ -128,26 +137,28 @@ class _Tally:
                     return i
         return None
 
-    def _ways(self, items: int, m: int) -> int:
-        return int(items**m) if self.urn.replace else perm(items, m)
-
     def table(self) -> dict[tuple[Any, ...], int]:
         one = 1 if self.carried is None else flint.fmpz_poly([1])
         layers: dict[int, dict[tuple[Any, ...], Any]] = {
             0: {tuple(map(_start, self.features)): one}
         }
         later = sum(self.urn.population.values())
+        lasts = {i: b for b in self.blocks for i in self.tests if b.reads[i] != 0}
         for block in self.blocks:
             later -= block.size * block.groups
             done = layers.pop(self.urn.size, {})
             moves = [
                 (d, states, list(self._moves(block, d, later, len(states))))
                 for d, states in layers.items()
+                if states
             ]
             layers = defaultdict(dict, {self.urn.size: done})
             for drawn, states, options in moves:
                 for after, m, spread, ways in options:
                     self._move(block, drawn, m, spread, ways, states, layers[after])
+            for i in (i for i in lasts if lasts[i] is block):  # this total is now final
+                for drawn, states in layers.items():
+                    layers[drawn] = {s: w for s, w in states.items() if self.tests[i](s[i])}
         return merged(
             row for pair in layers[self.urn.size].items() for row in self._finished(*pair)
         )
@@ -159,14 +170,20 @@ class _Tally:
         left, items = self.urn.size - drawn, block.size * block.groups
         least = left if not later else 0 if self.urn.replace else max(0, left - later)
         most = left if self.urn.replace else min(left, items)
-        beyond = 0
-        price = _STEPS_PER_MOVE * (states + self.urn.size // 200) * (1 + len(self.places))
+        beyond, replace = 0, self.urn.replace
+        price = int(_STEPS_PER_MOVE * (states * self.bulk + self.urn.size // 200)) * (
+            1 + len(self.places)
+        )
         for m in range(least, most + 1):
             if drawn + m >= self.horizon and self.horizon < self.urn.size:
-                beyond += comb(left, m) * self._ways(items, m) * self._ways(later, left - m)
+                beyond += (
+                    comb(left, m)
+                    * sequences(items, m, replace)
+                    * sequences(later, left - m, replace)
+                )
                 continue
             for spread, ways in spreads(
-                self.details, block.groups, block.size, m, self.urn.replace, self.budget
+                self.details, block.groups, block.size, m, replace, self.budget
             ):
                 self.budget.spend(price, "counting the draws", TOO_MANY)
                 yield drawn + m, m, spread, ways
@@ -241,6 +258,8 @@ class _Tally:
         )
 
 
-def tallied(urn: Urn, features: list[Any], budget: Budget) -> dict[tuple[Any, ...], int]:
+def tallied(
+    urn: Urn, features: list[Any], tests: Tests, budget: Budget
+) -> dict[tuple[Any, ...], int]:
     """The number of ordered draws that give each tuple of the features' values."""
-    return _Tally(urn, features, budget).table()
+    return _Tally(urn, features, tests, budget).table()

@@ -54,8 +54,9 @@ def sign(value: Number | int) -> int | None:
 
     The sign of a constant is certified. If that is not possible, this raises.
     """
-    if isinstance(value, int | Fraction):
-        return (value > 0) - (value < 0)
+    if isinstance(value, (int, Fraction)):
+        top = value.numerator
+        return (top > 0) - (top < 0)
     if value.is_Rational or value.is_infinite:
         return bool(value > 0) - bool(value < 0)
     if value.free_symbols:

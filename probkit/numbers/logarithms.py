@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
+from math import log
 
 from probkit.errors import InputError
 from probkit.numbers.arithmetic import expression, total
@@ -17,9 +18,16 @@ from probkit.numbers.reading import Number, NumberLike, exact
 @lru_cache(maxsize=4096)
 def _factors(integer: int) -> list[tuple[int, int]]:
     """Small primes, and one leftover that would be too dear to factor."""
-    number = flint.fmpz(integer)
-    found = number.factor() if integer.bit_length() <= 64 else number.factor_smooth(15, 0)
-    return [(int(prime), int(times)) for prime, times in found]
+    number, found = flint.fmpz(integer), []
+    if integer.bit_length() <= 64:
+        return [(int(prime), int(times)) for prime, times in number.factor()]
+    for prime, _ in number.gcd(flint.fmpz.primorial_ui(flint.fmpz(1000))).factor():
+        times = 0
+        while (shared := number.gcd(prime ** (times + 1))) > 1:  # twice as many each time
+            number, times = number // shared, times + round(log(int(shared), int(prime)))
+        found.append((int(prime), times))
+    rest = int(number)
+    return found + (_factors(rest) if rest.bit_length() <= 64 else [(rest, 1)])
 
 
 def log_sum(terms: Iterable[tuple[Number | int, Number | int]]) -> sympy.Expr:

@@ -66,7 +66,7 @@ class _Reduced(NamedTuple):
 
 
 def _bits(numerator: int, denominator: int) -> int:
-    return max(numerator.bit_length(), denominator.bit_length())
+    return (abs(numerator) | denominator).bit_length()
 
 
 def coprime_fraction(numerator: int, denominator: int) -> Fraction:
@@ -77,7 +77,7 @@ def coprime_fraction(numerator: int, denominator: int) -> Fraction:
 
 def printable_fraction(value: Fraction) -> Fraction:
     """The same number, as a `LongFraction` if it needs to be one."""
-    if _bits(value.numerator, value.denominator) < _SHORT_BITS:
+    if _bits(*value.as_integer_ratio()) < _SHORT_BITS:
         return value
     return coprime_fraction(value.numerator, value.denominator)
 
@@ -89,8 +89,10 @@ def fraction(numerator: SupportsInt, denominator: SupportsInt = 1) -> Fraction:
     Fraction(3, 4)
     """
     top, bottom = int(numerator), int(denominator)
-    if _bits(top, bottom) < _FLINT_BITS:
-        return printable_fraction(Fraction(top, bottom))
+    bits = _bits(top, abs(bottom))
+    if bits < _FLINT_BITS:
+        value = Fraction(top, bottom)
+        return value if bits < _SHORT_BITS else printable_fraction(value)
     reduced = flint.fmpq(top, bottom)
     return coprime_fraction(int(reduced.p), int(reduced.q))
 

@@ -120,7 +120,7 @@ def _read_expression(value: sympy.Basic, *, measured: bool) -> Number:
 
 
 def _read(value: object, *, measured: bool) -> Number:
-    if isinstance(value, Fraction):
+    if type(value) is Fraction:
         return printable_fraction(value)
     if isinstance(value, int):
         return fraction(value)

@@ -28,17 +28,30 @@ def _masked(value: sympy.Expr, masks: dict[sympy.Expr, sympy.Dummy]) -> sympy.Ex
         content, primitive = value.base.as_content_primitive()
         if content != 1:
             return _masked(content**value.exp, masks) * _masked(primitive**value.exp, masks)
-    if value.is_Pow and value.exp.free_symbols:  # q^(n - 1) and q^(2 - n) share the unknown q^n
-        shift, rest = sympy.expand_mul(value.exp).as_coeff_Add()
-        turn = -1 if rest.could_extract_minus_sign() else 1
-        if shift.is_Integer and (shift or turn < 0):
-            whole = _masked(value.base, masks) ** shift
-            return whole * _masked(value.base ** (turn * rest), masks) ** turn
+    if value.is_Pow and value.exp.free_symbols and (apart := _powers_apart(value)):
+        return sympy.Mul(*[_masked(part, masks) ** times for part, times in apart])
     if value.is_Pow or isinstance(value, sympy.Function):
         parts = tuple(tidy(p) if isinstance(p, sympy.Expr) else p for p in value.args)
         # Building it again would expand what was left unevaluated for being too long.
         value = value if parts == value.args else value.func(*parts)
     return value if value.is_Rational else masks.setdefault(value, sympy.Dummy())
+
+
+def _powers_apart(power: sympy.Pow) -> list[tuple[sympy.Expr, int]]:
+    """Simpler powers to multiply, if there are any: q^(n - 1) and (2q)^(2 - n) both hold q^n."""
+    base, exponent = power.base, sympy.expand_mul(power.exp)
+    shift, rest = exponent.as_coeff_Add()
+    if shift.is_Integer and shift:
+        return [(base, shift), (base**rest, 1)]
+    if exponent.could_extract_minus_sign():
+        return [(base**-exponent, -1)]
+    if base.is_Rational and 0 < base.p * base.q < 10**12:
+        factors = [(sympy.Integer(prime), n) for prime, n in sympy.factorrat(base).items()]
+    else:
+        factors = [factor.as_base_exp() for factor in sympy.Mul.make_args(base)]
+    if all(f.is_positive and sympy.S(n).is_Integer for f, n in factors):
+        return [] if factors == [(base, 1)] else [(sympy.Pow(f, exponent), n) for f, n in factors]
+    return []
 
 
 def _one_exponential_a_term(value: sympy.Expr) -> sympy.Expr:
@@ -96,7 +109,7 @@ def tidy(value: sympy.Expr) -> sympy.Expr:
     if (merged := _one_exponential_a_term(forms[0])) != forms[0]:
         return tidy(merged)
     if value.free_symbols or any(p.base.is_Add for p in masked.atoms(sympy.Pow)):
-        if not _expandable(expanded):
+        if not _expandable(expanded) or (value.is_number and value.has(sympy.exp)):
             return min(forms, key=_size)
         factored = natural_signs(sympy.factor(masked).xreplace(hidden))
         # A quotient is returned in lowest terms even where its parts were shorter.
@@ -104,5 +117,5 @@ def tidy(value: sympy.Expr) -> sympy.Expr:
             return factored
         forms.insert(0, factored)
     if any(part.is_Pow and part.exp.free_symbols for part in masks):
-        forms = [*(sympy.powsimp(form, combine="exp") for form in forms), value]
+        forms = [*map(sympy.powsimp, forms), value]
     return min(forms, key=_size)
