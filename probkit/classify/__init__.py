@@ -3,6 +3,7 @@
 from probkit.classify.categorical import CategoricalNaiveBayes
 from probkit.classify.classifier import Classifier
 from probkit.classify.gaussian import GaussianNaiveBayes
+from probkit.classify.language_models import NGramClassifier
 from probkit.classify.metrics import ConfusionMatrix, Evaluation
 from probkit.classify.naive_bayes import NaiveBayes
 
@@ -12,5 +13,6 @@ __all__ = [
     "ConfusionMatrix",
     "Evaluation",
     "GaussianNaiveBayes",
+    "NGramClassifier",
     "NaiveBayes",
 ]

@@ -15,6 +15,7 @@ from probkit.classify.counts import DEFAULT_LIMIT, Conditionals, Counts, Unknown
 from probkit.classify.filtering import Estimates, error_of_sum, largest_finite
 from probkit.classify.rows import Columns, Row, read_rows
 from probkit.classify.smoothed import Smoothed
+from probkit.derivation.steps import Equation, Step
 from probkit.derivation.terms import Named, Term
 from probkit.distributions.categorical import Categorical
 from probkit.distributions.data import label
@@ -120,13 +121,14 @@ class CategoricalNaiveBayes(Smoothed[Row, L, W_co]):
         column = self._conditionals[clue[0]]
         return column.of_count(column.count(clue[1], place), place)
 
-    def _formula(self, clue: Any, place: int) -> Term:
+    def _steps(self, clue: Any, place: int, factor: Term) -> list[Step]:
         column: Conditionals = self._conditionals[clue[0]]
         name = self._columns.shown(clue[0])
         count = Named(
             f"count({show(clue[1])}, {show(self.labels[place])})", column.count(clue[1], place)
         )
-        return column.formula(count, place, ("rows", name))
+        formula = column.formula(count, place, ("rows", name))
+        return [Equation.worked("Conditional, from the counts", factor, formula)]
 
     def _notes(self, example: Row) -> list[str]:
         unseen = [n for column, value in self._cells(example) for n in column.unseen_note([value])]

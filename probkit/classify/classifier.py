@@ -21,6 +21,7 @@ from probkit.classify.filtering import (
     log_as_float,
 )
 from probkit.classify.metrics import ConfusionMatrix, Evaluation
+from probkit.derivation.steps import Step
 from probkit.derivation.terms import Term
 from probkit.derivation.working import Derivation
 from probkit.display import listed
@@ -29,7 +30,7 @@ from probkit.distributions.categorical import Categorical
 from probkit.distributions.finite import exactly_ordered
 from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression, product, product_of_powers, settled
-from probkit.numbers.printing import literal, show
+from probkit.numbers.printing import literal
 from probkit.numbers.reading import Number, whole_number
 from probkit.text.encoding import Floats
 from probkit.text.files import PathLike
@@ -84,13 +85,20 @@ class Classifier(Value, ABC, Generic[D_contra, L, W_co]):
     def _conditional(self, clue: Any, place: int) -> Number:
         """P(clue | c)."""
 
-    @abstractmethod
-    def _formula(self, clue: Any, place: int) -> Term:
-        """How P(clue | c) comes from the counts."""
+    def _defined(self, clue: Any, place: int) -> Number | None:
+        """P(clue | c), or None for a factor that is 0/0, as one after a zero may be."""
+        try:
+            return self._conditional(clue, place)
+        except UndefinedError:
+            return None
 
+    @abstractmethod
+    def _steps(self, clue: Any, place: int, factor: Term) -> list[Step]:
+        """How the factor P(clue | c) comes from the counts."""
+
+    @abstractmethod
     def _phrase(self, clue: Any) -> tuple[str, str]:
         """What a clue asserts, and what it is conditioned on besides the class."""
-        return show(clue), ""
 
     @abstractmethod
     def _notes(self, example: D_contra) -> list[str]:
@@ -181,17 +189,19 @@ class Classifier(Value, ABC, Generic[D_contra, L, W_co]):
 
         raise UndefinedError(
             f"every class scores 0, so there is no posterior. Never seen: "
-            f"{'; '.join(map(culprits, self._possible[:5]))}. Smooth the counts, as with alpha=1"
+            f"{'; '.join(map(culprits, self._possible[:5]))}. Use an alpha above 0"
         )
 
     def _zeros(self, clues: Clues, place: int) -> Iterable[str]:
-        impossible = (self._phrase(clue) for clue in clues if self._conditional(clue, place) == 0)
+        impossible = (self._phrase(clue) for clue in clues if self._defined(clue, place) == 0)
         return (f"{given} {event}".lstrip() for event, given in impossible)
 
     def _best(self, clues: Clues, places: Sequence[int]) -> int:
         """The first of these classes whose score none of the others beats."""
         scores = self._scores(clues, places)
         self._require_support(clues, scores.values())
+        if self._is_rational:
+            return max(scores, key=scores.__getitem__)
         try:
             return max(scores, key=lambda place: exactly_ordered(scores[place]))
         except UnsupportedError:
@@ -249,7 +259,9 @@ class Classifier(Value, ABC, Generic[D_contra, L, W_co]):
         """
         clues = self._clues(example)
         winner = self._classes.place_of(self.predict(example))
-        case = Case(self, clues, self._scores(clues, self._possible), winner)
+        case = Case(
+            self, clues, self._scores(clues, self._possible), self.posterior(example), winner
+        )
         return explanation(case, self._notes(example), whole_number(most, "most"))
 
     # As a value, and in a file.

@@ -75,6 +75,10 @@ class Counts(Value):
     def rows(self) -> dict[Token, int]:
         return index_of(self.features)
 
+    @cached_property
+    def are_text(self) -> bool:
+        return set(map(type, self.features)) == {str}
+
     def _key(self) -> Hashable:
         rows = zip(self.features, map(tuple, self.table.tolist()), strict=False)
         return frozenset(rows), self.totals, self.size

@@ -12,7 +12,7 @@ import numpy as np
 
 from probkit.classify.classifier import Clues
 from probkit.classify.counts import Conditionals
-from probkit.classify.features import once_each
+from probkit.classify.features import Bags, Features, once_each
 from probkit.classify.filtering import (
     ROUNDING,
     Estimates,
@@ -23,8 +23,8 @@ from probkit.classify.filtering import (
 from probkit.derivation.terms import Literal, Named, Term
 from probkit.numbers.printing import show
 from probkit.numbers.reading import Number
-from probkit.text.encoding import Encoded, Floats, Integers, numbered
-from probkit.text.tokenizers import Token
+from probkit.text.encoding import Floats, Integers, numbered
+from probkit.text.tokenizers import Sentence, Token
 from probkit.values import Immutable
 
 _MAX_ABSENCES_LISTED = 30
@@ -74,6 +74,10 @@ class Draws(Immutable):
     def _largest(self) -> float:
         return largest_finite(self._logs)
 
+    @cached_property
+    def _columns(self) -> Floats:
+        return np.ascontiguousarray(self._logs.T)
+
     def estimate(self, features: list[Token]) -> tuple[Floats, float]:
         rows = self._rows(list(self.clues(features)) if self.once else features)
         if len(rows) > _LONG_DOCUMENT:
@@ -84,19 +88,19 @@ class Draws(Immutable):
             terms = self._logs.take(rows, axis=0)
         return np.add.reduce(terms), float(error_of_sum(len(rows), self._largest))
 
-    def _rows_and_lengths(self, documents: Encoded) -> tuple[Integers, Integers]:
-        rows = self._rows(documents.words)
-        if not self.once:
-            return rows[documents.ids], documents.lengths
-        if self.conditionals.unknown == "token":  # all unseen words are then one word
-            return once_each(rows[documents.ids], documents.lengths)
-        ids, lengths = once_each(documents.ids, documents.lengths)
-        return rows[ids], lengths
+    def rows_of(self, documents: Sequence[Sentence], features: Features) -> Bags:
+        """The rows of the factors of each document."""
+        conditionals = self.conditionals
+        if self.once and conditionals.unknown == "smooth":  # unseen words must be told apart
+            words, ids, lengths = features.encode(documents)
+            ids, lengths = once_each(ids, lengths)
+            return self._rows(words)[ids], lengths
+        bags = features.looked_up(documents, conditionals.counts, conditionals.unseen_row)
+        return once_each(*bags) if self.once else bags
 
-    def estimates(self, documents: Encoded) -> Estimates:
-        rows, lengths = self._rows_and_lengths(documents)
+    def estimates(self, rows: Integers, lengths: Integers) -> Estimates:
         errors = error_of_sum(lengths[:, None], self._largest)
-        return Estimates(sums_by_example(self._logs, rows, lengths), np.asarray(errors))
+        return Estimates(sums_by_example(self._columns, rows, lengths), np.asarray(errors))
 
 
 @dataclass(frozen=True)
@@ -192,7 +196,7 @@ class Coins(Draws):
         if len(self._required):
             needed = np.zeros_like(self._logs)
             needed[self._required] = self._absences[self._required] == 0
-            logs[sums_by_example(needed, rows, lengths) < needed.sum(axis=0)] = -np.inf
+            logs[sums_by_example(needed.T, rows, lengths) < needed.sum(axis=0)] = -np.inf
         return logs
 
     def estimate(self, features: list[Token]) -> tuple[Floats, float]:
@@ -201,8 +205,7 @@ class Coins(Draws):
         error = float(error_of_sum(len(rows), self._largest)) + self._empty[1]
         return self._finished(rows, np.array([len(rows)]), sums)[0], error
 
-    def estimates(self, documents: Encoded) -> Estimates:
-        rows, lengths = self._rows_and_lengths(documents)
-        logs = self._finished(rows, lengths, sums_by_example(self._logs, rows, lengths))
+    def estimates(self, rows: Integers, lengths: Integers) -> Estimates:
+        logs = self._finished(rows, lengths, sums_by_example(self._columns, rows, lengths))
         errors = error_of_sum(lengths[:, None], self._largest) + self._empty[1]
         return Estimates(logs, np.asarray(errors))

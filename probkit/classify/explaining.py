@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from heapq import nlargest
 from math import isnan
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,7 +11,8 @@ from probkit.derivation.steps import Decision, Equation, Note, Step
 from probkit.derivation.terms import Named, Product, Sum, Term, probability
 from probkit.derivation.working import Derivation
 from probkit.display import listed, shortened
-from probkit.numbers.comparing import compare
+from probkit.distributions.categorical import Categorical
+from probkit.numbers.comparing import equivalent
 from probkit.numbers.lazy import has_symbols
 from probkit.numbers.printing import show
 from probkit.numbers.reading import Number
@@ -29,6 +29,7 @@ class Case(NamedTuple):
     classifier: Classifier[Any, Any, Any]
     clues: Clues
     scores: dict[int, Number]
+    posterior: Categorical[Any, Any]
     winner: int
 
     def name(self, place: int) -> str:
@@ -76,8 +77,8 @@ def _weightiest(case: Case, leaders: list[int], most: int) -> Clues:
         return case.clues
 
     def weight(clue: Any) -> float:
-        masses = [case.classifier._conditional(clue, place) for place in leaders]
-        if any(map(has_symbols, masses)):
+        masses = [case.classifier._defined(clue, place) for place in leaders]
+        if any(mass is None or has_symbols(mass) for mass in masses):
             return 0
         gap = abs(log_as_float(masses[0]) - log_as_float(masses[-1])) * case.clues[clue]
         return 0 if isnan(gap) else gap
@@ -85,32 +86,34 @@ def _weightiest(case: Case, leaders: list[int], most: int) -> Clues:
     return {clue: case.clues[clue] for clue in nlargest(most, case.clues, key=weight)}
 
 
-def _working(case: Case, place: int, shown: Clues) -> Iterator[Step]:
+def _working(case: Case, place: int, shown: Clues) -> list[Step]:
     model, name = case.classifier, case.name(place)
     factors: list[Term] = [probability(name, model._classes.mass(place))]
+    steps: dict[str, Step] = {}  # a step that several factors share is shown once
     for clue, times in shown.items():
-        event, context = (shortened(part, 80) for part in model._phrase(clue))
-        given = f"{context}, {name}" if context else name
-        factor = probability(event, model._conditional(clue, place), given)
-        yield Equation.worked(f"Conditional in {name}", factor, model._formula(clue, place))
-        factors.append(factor**times)
-    if rest := {clue: times for clue, times in case.clues.items() if clue not in shown}:
+        if (mass := model._defined(clue, place)) is not None:
+            event, context = (shortened(part, 80) for part in model._phrase(clue))
+            factor = probability(event, mass, f"{context}, {name}" if context else name)
+            steps |= {repr(step): step for step in model._steps(clue, place, factor)}
+            factors.append(factor**times)
+    rest = {clue: times for clue, times in case.clues.items() if clue not in shown}
+    if rest and all(factor.value != 0 for factor in factors):
         [others] = model._likelihoods(rest, [place])
         factors.append(probability(f"the other {len(rest):,}", others, name))
-    yield Equation.worked(
-        f"Score of {name}, by the chain rule", case.score(place), Product(factors)
-    )
+    reason = f"Score of {name}, by the chain rule"
+    return [*steps.values(), Equation.worked(reason, case.score(place), Product(factors))]
 
 
 def _bayes_rule(case: Case) -> Step:
     formula = case.score(case.winner) / Sum(map(case.score, case.scores))
-    quantity = probability(case.name(case.winner), formula.value, "d")
+    mass = case.posterior.pmf(case.classifier.labels[case.winner])
+    quantity = probability(case.name(case.winner), mass, "d")
     return Equation.worked("Bayes' rule", quantity, formula)
 
 
 def _decision(case: Case) -> Step:
     labels, best = case.classifier.labels, case.scores[case.winner]
-    tied = [place for place, score in case.scores.items() if compare(score, best) == 0]
+    tied = [place for place, score in case.scores.items() if equivalent(score, best)]
     reason = "The greatest score"
     if len(tied) > 1:
         reason = f"A tie between {listed(tied, case.name)}: it goes to the first label"

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, repeat
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from probkit.classify.counts import Counts
+from probkit.classify.spacing import is_mostly_ascii, spaced
 from probkit.distributions.data import label
 from probkit.errors import InputError
 from probkit.numbers.printing import literal
@@ -17,6 +21,11 @@ from probkit.text.tokenizers import Sentence, Token, Tokenizer
 from probkit.values import Value
 
 Ngrams: TypeAlias = int | tuple[int, int]
+Bags: TypeAlias = tuple[Integers, Integers]
+"""The numbers of the features of some documents, end to end, and how many each document has."""
+
+_AT_SPACES = Tokenizer("whitespace")
+_LONG_TEXT = 2000  # characters: from here `spaced` pays for one text
 
 
 def read_documents(documents: Iterable[Sentence]) -> list[Sentence]:
@@ -65,7 +74,10 @@ class Features(Value):
         self._set(tokenizer=tokenizer, shortest=sizes[0], longest=sizes[1])
 
     def __call__(self, document: Sentence) -> list[Token]:
-        tokens = tokens_of(document, self.tokenizer)
+        texts = (
+            isinstance(document, str) and len(document) > _LONG_TEXT and self._spaced([document])
+        )
+        tokens = next(iter(texts)).split() if texts else tokens_of(document, self.tokenizer)
         if self.longest == 1:
             return tokens
         features: list[Token] = []
@@ -78,10 +90,32 @@ class Features(Value):
         read, fold = label(feature), self.tokenizer.fold
         return tuple(map(fold, read)) if self.longest > 1 and type(read) is tuple else fold(read)
 
-    def encode(self, documents: Iterable[Sentence]) -> Encoded:
+    def _spaced(self, documents: Sequence[Any]) -> Iterable[str] | None:
+        """Texts whose runs between spaces are the tokens, where that is the quicker way."""
+        rule = self.tokenizer.rule
+        if rule not in ("words", "whitespace") or set(map(type, documents)) != {str}:
+            return None
+        if rule == "words" and not is_mostly_ascii(documents):
+            return None
+        texts = spaced(documents) if rule == "words" else documents
+        return map(str.lower, texts) if self.tokenizer.lowercase else texts
+
+    def encode(self, documents: Sequence[Sentence]) -> Encoded:
         """The features of many documents, as arrays."""
-        tokens = encode(documents, self.tokenizer)
+        texts = self._spaced(documents)
+        tokens = encode(texts, _AT_SPACES) if texts else encode(documents, self.tokenizer)
         return tokens if self.longest == 1 else _ngrams(tokens, self.shortest, self.longest)
+
+    def looked_up(self, documents: Sequence[Any], counts: Counts, missing: int) -> Bags:
+        """Each feature's row in the counts, or `missing`. Plain tokens need no numbering first."""
+        if self.longest == 1 and counts.are_text:
+            if texts := self._spaced(documents):
+                return _looked_up(map(str.split, texts), counts.rows, missing)
+            if not self.tokenizer.lowercase and set(map(type, documents)) <= {list, tuple}:
+                with suppress(TypeError):  # `encode` says what is wrong with the token
+                    return _looked_up(iter(documents), counts.rows, missing)
+        encoded = self.encode(documents)
+        return encoded.ids_in(counts.rows, missing), encoded.lengths
 
     def state(self) -> State:
         return {"tokenizer": self.tokenizer.state(), "ngrams": [self.shortest, self.longest]}
@@ -96,6 +130,18 @@ class Features(Value):
     def __repr__(self) -> str:
         sizes = self.longest if self.shortest == self.longest else (self.shortest, self.longest)
         return repr(self.tokenizer) + f", ngrams={sizes}" * (self.longest > 1)
+
+
+def _looked_up(lists: Iterator[Sequence[Token]], rows: dict[Token, int], missing: int) -> Bags:
+    lengths: list[int] = []
+
+    def measured() -> Iterator[Sequence[Token]]:
+        for tokens in lists:
+            lengths.append(len(tokens))
+            yield tokens
+
+    found = np.fromiter(map(rows.get, chain.from_iterable(measured()), repeat(missing)), np.intp)
+    return found, np.array(lengths)
 
 
 def _ngrams(tokens: Encoded, shortest: int, longest: int) -> Encoded:
@@ -126,7 +172,7 @@ def _ngrams(tokens: Encoded, shortest: int, longest: int) -> Encoded:
     return renamed(found, names) if tuple in set(map(type, tokens.words)) else found
 
 
-def once_each(ids: Integers, lengths: Integers) -> tuple[Integers, Integers]:
+def once_each(ids: Integers, lengths: Integers) -> Bags:
     """The ids and lengths of the same documents with their repeats left out."""
     bits = int(ids.max(initial=0)).bit_length()
     keys = np.repeat(np.arange(len(lengths)) << bits, lengths) | ids

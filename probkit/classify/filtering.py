@@ -43,7 +43,8 @@ def error_of_sum(terms: Integers | int, largest: float) -> Floats | float:
 
 def largest_finite(logs: Floats) -> float:
     """The greatest size of a logarithm other than that of 0."""
-    return -float(logs.min(initial=0, where=np.isfinite(logs)))
+    least = logs.min(initial=0)
+    return -float(least if np.isfinite(least) else logs.min(initial=0, where=np.isfinite(logs)))
 
 
 def contenders(estimates: Estimates) -> NDArray[np.bool_]:
@@ -72,13 +73,13 @@ def log_as_float(value: Number) -> float:
     return -inf if value == 0 else float(log_of(value).evalf(20))
 
 
-def sums_by_example(table: Floats, rows: Integers, lengths: Integers) -> Floats:
-    """For each example, the sum of its rows of the table. They are listed end to end."""
-    sums = np.zeros((len(lengths), table.shape[1]))
+def sums_by_example(columns: Floats, rows: Integers, lengths: Integers) -> Floats:
+    """For each example, the sum of its rows of a table. The examples' rows are end to end."""
+    sums = np.zeros((len(lengths), len(columns)))
     filled = np.flatnonzero(lengths)
     starts = (np.cumsum(lengths) - lengths)[filled]
     if len(filled):
-        rows = rows.astype(np.intp)
-        for place, column in enumerate(np.ascontiguousarray(table.T)):
+        rows = rows.astype(np.intp, copy=False)
+        for place, column in enumerate(columns):
             sums[filled, place] = np.add.reduceat(column.take(rows), starts)
     return sums

@@ -14,6 +14,7 @@ from probkit.classify.classifier import Classifier, Clues, L
 from probkit.classify.filtering import ROUNDING, Estimates
 from probkit.classify.moments import Moments, measurement, moments_by_class, nearest_floats
 from probkit.classify.rows import Columns, Row, read_rows
+from probkit.derivation.steps import Equation, Step
 from probkit.derivation.terms import Named, Term
 from probkit.distributions.gaussian import Gaussian
 from probkit.errors import InputError, UndefinedError
@@ -127,11 +128,12 @@ class GaussianNaiveBayes(Classifier[Row, L, "sympy.Expr"]):
     def _conditional(self, clue: Any, place: int) -> Number:
         return self._gaussian(clue[0], place).formula(expression(clue[1]))
 
-    def _formula(self, clue: Any, place: int) -> Term:
+    def _steps(self, clue: Any, place: int, factor: Term) -> list[Step]:
         numbers = clue[1], *self._bells[place][clue[0]]
         name = "N({}; mean {}, variance {})".format(*map(show, numbers))
         typeset = r"\mathcal{{N}}\left({};\ {},\ {}\right)".format(*map(latex, numbers))
-        return Named(name, self._conditional(clue, place), typeset)
+        density = Named(name, self._conditional(clue, place), typeset)
+        return [Equation.worked("Gaussian density", factor, density)]
 
     def _notes(self, example: Row) -> list[str]:
         return ["Each column is a factor: its Gaussian density within the class"]

@@ -17,6 +17,7 @@ from probkit.classify.events import Coins, Draws
 from probkit.classify.features import Features, Ngrams, once_each, read_documents
 from probkit.classify.filtering import Estimates
 from probkit.classify.smoothed import Smoothed
+from probkit.derivation.steps import Equation, Step
 from probkit.derivation.terms import Term
 from probkit.distributions.categorical import Categorical
 from probkit.errors import InputError, UnsupportedError
@@ -96,7 +97,11 @@ class NaiveBayes(Smoothed[Sentence, L, W_co]):
         counts = Counts.tallied(words, ids, np.repeat(places, lengths), len(classes.labels), limit)
         if kind == "bernoulli":
             counts = counts.out_of(np.bincount(places).tolist())
-        return cls._of(classes, features, counts, settings)
+        model = cls._of(classes, features, counts, settings)
+        model._estimates(
+            [[]]
+        )  # builds the tables, so that the first prediction is not the slow one
+        return model
 
     @overload
     @classmethod
@@ -220,8 +225,12 @@ class NaiveBayes(Smoothed[Sentence, L, W_co]):
     def _conditional(self, clue: Any, place: int) -> Number:
         return self._events.conditional(clue, place)
 
-    def _formula(self, clue: Any, place: int) -> Term:
-        return self._events.formula(clue, place)
+    def _steps(self, clue: Any, place: int, factor: Term) -> list[Step]:
+        return [
+            Equation.worked(
+                "Conditional, from the counts", factor, self._events.formula(clue, place)
+            )
+        ]
 
     def _likelihoods(self, clues: Clues, places: Sequence[int]) -> list[Number]:
         return self._events.likelihoods(clues, places)
@@ -238,7 +247,9 @@ class NaiveBayes(Smoothed[Sentence, L, W_co]):
         return read_documents(examples)
 
     def _estimates(self, examples: Sequence[Sentence]) -> Estimates | None:
-        return self._events.estimates(self._features.encode(examples)) if self._in_floats else None
+        if not self._in_floats:
+            return None
+        return self._events.estimates(*self._events.rows_of(examples, self._features))
 
     def _estimate(self, example: Sentence) -> tuple[Floats, float] | None:
         return self._events.estimate(self._read(example)) if self._in_floats else None

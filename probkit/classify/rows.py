@@ -42,11 +42,12 @@ class Columns(NamedTuple):
                 )
             return [row[name] for name in self.names]
         values = _values(row)
+        if len(values) and isinstance(values[0], list | dict | np.ndarray):
+            raise InputError(f"{literal(list(values))} is several rows: use predict_many")
         if len(values) != len(self.names):
-            hint = ": for a list of rows, use predict_many" * (np.ndim(values[:1]) > 1)
             raise InputError(
                 f"the row {literal(list(values))} has {len(values):,} values, not "
-                f"{len(self.names):,}{hint}"
+                f"{len(self.names):,}"
             )
         return values
 

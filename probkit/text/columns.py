@@ -87,7 +87,7 @@ class Profile(NamedTuple):
         """Is it plain that this column labels that one, and not the other way round?"""
         if not self.may_be_label or text.numeric:
             return False
-        if self.numeric or 2 * self.distinct <= text.distinct > 2:
+        if self.numeric or self.words + 2 <= text.words or 4 <= 2 * self.distinct <= text.distinct:
             return True
         fewer_words = self.words < text.words and self.words <= 2 and self.distinct <= text.distinct
         return fewer_words or (self.distinct < text.distinct and self.length < text.length)

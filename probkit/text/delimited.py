@@ -71,7 +71,8 @@ def with_quotes(lines: list[str], separator: str, *, strict: bool = True) -> lis
 def _is_padded(lines: list[str], separator: str) -> bool:
     """Is the file typed with a space after each separator?"""
     firsts = [line.partition(separator)[2] for line in lines[:200]]
-    return all(rest.startswith(" ") for rest in firsts if rest.strip(separator))
+    starts = {rest[:1] for rest in firsts} - {"", separator, '"'}
+    return starts == {" "}
 
 
 def without_quotes(lines: list[str], separator: str) -> list[Record]:
@@ -120,7 +121,7 @@ def _needs_quotes(parsed: list[Record], plain: list[Record]) -> bool:
         return True
     spanning = [record for record in changed if record.last_line > record.line]
     if spanning and all(_spans_whole_rows(record, by_line) for record in spanning):
-        _require_rows(spanning[0], plain, by_line)
+        _require_rows(spanning, parsed, by_line)
         return False
     # A program quotes a cell for a reason, and would have quoted any cell with a quote in it.
     bare = any('"' in cell for record in parsed for cell in record.cells)
@@ -133,12 +134,13 @@ def _spans_whole_rows(record: Record, by_line: dict[int, Record]) -> bool:
     return len({len(line.cells) for line in lines}) == 1 and len(lines[0].cells) > 1
 
 
-def _require_rows(record: Record, plain: list[Record], by_line: dict[int, Record]) -> None:
-    """Lines inside quotes are rows if the last shares a value, its label, with another row."""
-    last = by_line[record.last_line]
-    others = {pair for row in plain if row is not last for pair in enumerate(row.cells)}
-    if not any(pair in others for pair in enumerate(last.cells)):
-        raise InputError(
-            f"lines {record.line:,} to {record.last_line:,} are either one row with a quoted line "
-            "break, or rows whose text has quotes: pass quoted=True or quoted=False"
-        )
+def _require_rows(spanning: list[Record], parsed: list[Record], by_line: dict[int, Record]) -> None:
+    """Lines inside quotes are rows if the last has a value, its label, that a sure row has too."""
+    starts = (by_line[record.line].cells for record in parsed if record.line in by_line)
+    known = {(place, cell) for cells in starts for place, cell in enumerate(cells) if cell.strip()}
+    for record in spanning:
+        if known.isdisjoint(enumerate(by_line[record.last_line].cells)):
+            raise InputError(
+                f"lines {record.line:,} to {record.last_line:,} are either one row with a quoted "
+                "line break, or rows whose text has quotes: pass quoted=True or quoted=False"
+            )

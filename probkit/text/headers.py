@@ -61,12 +61,30 @@ def header_place(records: list[Record], wanted: Collection[str], header: bool | 
     return found
 
 
-def _follows_title(records: list[Record], place: int, wanted: Collection[str]) -> bool:
-    """Can the rows above be a title, although there are separators in them?"""
-    record = records[place]
+def title_rows(records: list[Record]) -> int:
+    """How many rows of a table with no header are a title: comments, or set apart by a blank."""
+    count = next((place for place, row in enumerate(records) if not _is_title(row)), 0)
+    if not 0 < count <= _MAX_ROWS_ABOVE or usual_width(records) < 2:
+        return 0
+    marked = _is_set_apart(records, count) or all(
+        r.cells[0].startswith("#") for r in records[:count]
+    )
+    return (
+        count
+        if marked and not any(_shares_a_value(r, records[count:]) for r in records[:count])
+        else 0
+    )
+
+
+def _is_set_apart(records: list[Record], place: int) -> bool:
     # In a file with a blank line after each row, one more sets nothing apart.
     gaps = [b.line > a.last_line + 1 for a, b in pairwise(records[place - 1 : place + 2])]
-    if gaps != [True, False] and names_in(record, wanted) < 2:
+    return gaps == [True, False]
+
+
+def _follows_title(records: list[Record], place: int, wanted: Collection[str]) -> bool:
+    """Can the rows above be a title, although there are separators in them?"""
+    if not _is_set_apart(records, place) and names_in(records[place], wanted) < 2:
         return False
     above = [row for row in records[:place] if _filled(row) > 1]
     return not any(_shares_a_value(row, records[place + 1 :]) for row in above)
@@ -99,7 +117,7 @@ def _is_unlike_data(records: list[Record], place: int) -> bool | None:
     profiles = [Profile.of(values) for _, values in columns]
     if any(found.numeric and found.rows > 1 for found in profiles):
         return True
-    all_recur = any(min(Counter(values).values()) > 1 for _, values in columns)
+    all_recur = any(min(Counter(map(str.strip, values)).values()) > 1 for _, values in columns)
     sentences = any(found.words >= 2 for found in profiles)
     if not any(" " in cell for cell in cells) and sentences:
         return True if all_recur else None

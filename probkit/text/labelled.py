@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from unicodedata import normalize
 
 from probkit.errors import InputError
 from probkit.numbers.printing import literal
@@ -45,7 +46,9 @@ def read_labelled(
     with _naming(path):
         read = json_examples if is_json(lines, _suffixes(path)) else table_examples
         examples = read(lines, form)
-        return [example.text for example in examples], _labels(examples, lowercase)
+        labels = _labels(examples, lowercase)
+        _require_texts(examples, labels)
+    return [example.text for example in examples], labels
 
 
 def read_texts(path: PathLike, form: Format) -> list[str]:
@@ -84,7 +87,7 @@ def _naming(path: PathLike) -> Iterator[None]:
 
 
 def _labels(examples: list[Example], lowercase: bool | None) -> list[str]:
-    labels = [example.label.strip() for example in examples]
+    labels = [normalize("NFC", example.label.strip()) for example in examples]
     spellings: dict[str, str] = {}
     for label in dict.fromkeys(labels):
         other = spellings.setdefault(label.lower(), label)
@@ -99,3 +102,14 @@ def _labels(examples: list[Example], lowercase: bool | None) -> list[str]:
             continue
         raise InputError(f"line {examples[labels.index(label)].line:,}: {fault}")
     return [label.lower() for label in labels] if lowercase else labels
+
+
+def _require_texts(examples: list[Example], labels: list[str]) -> None:
+    """An empty text is an example if its class is a real one, and otherwise a title or a total."""
+    real = {label for example, label in zip(examples, labels, strict=True) if example.text.strip()}
+    for example, label in zip(examples, labels, strict=True):
+        if label not in real:
+            raise InputError(
+                f"line {example.line:,} has no text, nor has any row labelled {literal(label)}: "
+                "if it is a title or a total, remove it"
+            )

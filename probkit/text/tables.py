@@ -18,10 +18,11 @@ from probkit.text.delimited import (
     with_quotes,
     without_quotes,
 )
-from probkit.text.headers import columns_of, header_place, names_in
+from probkit.text.headers import columns_of, header_place, names_in, title_rows
 from probkit.text.tokenizers import flag
 
 _SAMPLE = 300  # lines: enough to tell the separator
+_SIGN = re.compile('[^"\r\n]')
 _UNNAMED = re.compile(r"(unnamed: ?[0-9]+)?")  # as pandas writes a column that had no name
 
 
@@ -50,7 +51,9 @@ class Format(NamedTuple):
         quoted: bool | None,
     ) -> Format:
         separator = "\t" if separator in ("\\t", "tab") else separator
-        if separator is not None and not re.fullmatch('[^"\r\n]', str(separator)):
+        if separator is not None and not (
+            isinstance(separator, str) and _SIGN.fullmatch(separator)
+        ):
             raise InputError(
                 f'separator must be one character such as ";", not {literal(separator)}'
             )
@@ -109,11 +112,11 @@ def _fit(lines: list[str], separator: str, form: Format) -> tuple[bool, float]:
     named = any(
         len(record.cells) > 1 and names_in(record, form.wanted) > 1 for record in records[:20]
     )
-    repeats = max(
-        1 - len(set(column)) / len(records)
-        for column in columns_of(records)[: usual_width(records)]
-    )
-    return named, _evenness(records) + repeats / 4
+    columns = columns_of(records)[: usual_width(records)]
+    repeats = max(1 - len(set(column)) / len(records) for column in columns)
+    # Between equally even readings: a tab, or a sign with no space after it, is not punctuation.
+    spaced = sum(f"{separator} " in line for line in sample) / len(sample)
+    return named, _evenness(records) + ((separator == "\t") - spaced + repeats / 2) / 10
 
 
 def _evenness(records: list[Record]) -> float:
@@ -126,10 +129,9 @@ def _evenness(records: list[Record]) -> float:
 def _header_and_body(records: list[Record], form: Format) -> tuple[list[str], list[Record]]:
     place = header_place(records, form.wanted, form.header) if records else None
     header = [] if place is None else records[place].cells
+    start = title_rows(records) if place is None else place + 1
     # Files that were joined end to end repeat their header.
-    body = [
-        record for record in records[0 if place is None else place + 1 :] if record.cells != header
-    ]
+    body = [record for record in records[start:] if record.cells != header]
     if not body:
         raise InputError("there are no rows" + " below the header" * bool(header))
     return header, body
