@@ -144,16 +144,16 @@ class Named(Literal):
         return Literal(self._number)
 
 
-def probability(event: str, value: Number, given: str = "") -> Named:
+def probability(event: str, value: Number, given: str = "", sign: str = "P") -> Named:
     """P(event | given), where both are plain text.
 
     >>> probability("bats", Fraction(2, 3), given="eat")
     P(bats | eat)
     """
     if not given:
-        return Named(f"P({event})", value, f"P({latex_text(event)})")
-    typeset = rf"P({latex_text(event)} \mid {latex_text(given)})"
-    return Named(f"P({event} | {given})", value, typeset)
+        return Named(f"{sign}({event})", value, f"{sign}({latex_text(event)})")
+    typeset = rf"{sign}({latex_text(event)} \mid {latex_text(given)})"
+    return Named(f"{sign}({event} | {given})", value, typeset)
 
 
 class _Compound(Term):

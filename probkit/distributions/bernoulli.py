@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import Any, ClassVar, overload
+from typing import Any, ClassVar, Generic, overload
 
 from probkit.distributions.data import Data, average, observed, require_all
 from probkit.distributions.finite import Finite, Weights
@@ -14,7 +14,7 @@ from probkit.numbers.lazy import sympy
 from probkit.numbers.reading import Number, NumberLike, RationalLike
 
 
-class Bernoulli(Finite[int, W_co]):
+class Bernoulli(Finite[int, W_co], Generic[W_co]):
     """1 with probability p, and otherwise 0.
 
     >>> Bernoulli(0.1).pmf(0), Bernoulli.fit([1, 0, 0])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 from random import Random
-from typing import Any, ClassVar, overload
+from typing import Any, ClassVar, Generic, overload
 
 from probkit.distributions.counting import Counting
 from probkit.distributions.data import Data, average, observed, require_all
@@ -19,7 +19,7 @@ from probkit.numbers.reading import Number, NumberLike, RationalLike, whole_numb
 from probkit.work import DEFAULT_LIMIT
 
 
-class Binomial(Counting[W_co]):
+class Binomial(Counting[W_co], Generic[W_co]):
     """P(k) = C(n, k) p^k (1 - p)^(n - k).
 
     >>> Binomial(3, "1/2").pmf(2), Binomial(3, "1/2").cdf(1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 from random import Random
-from typing import Any, ClassVar, overload
+from typing import Any, ClassVar, Generic, overload
 
 from probkit.distributions.counting import Counting, whole_part
 from probkit.distributions.data import Data, observed, require_all
@@ -17,7 +17,7 @@ from probkit.numbers.logarithms import log_sum
 from probkit.numbers.reading import Number, NumberLike, RationalLike
 
 
-class Die(Counting[W_co]):
+class Die(Counting[W_co], Generic[W_co]):
     """Each of 1, 2, ..., sides with the same probability.
 
     >>> Die().mean(), Die(20).cdf(5)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 from random import Random
-from typing import Any, ClassVar, overload
+from typing import Any, ClassVar, Generic, overload
 
 from probkit.distributions.counting import Counting
 from probkit.distributions.finite import Weights
@@ -17,7 +17,7 @@ from probkit.numbers.reading import Number, NumberLike, RationalLike
 from probkit.work import DEFAULT_LIMIT
 
 
-class Hypergeometric(Counting[W_co]):
+class Hypergeometric(Counting[W_co], Generic[W_co]):
     """P(k) = C(successes, k) C(population - successes, draws - k) / C(population, draws).
 
     >>> Hypergeometric(population=11, successes=6, draws=3).pmf(1)

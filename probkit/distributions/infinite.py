@@ -6,8 +6,10 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from probkit.display import latex_text, shortened
 from probkit.distributions.protocol import Distribution, T_co
 from probkit.numbers.lazy import sympy
+from probkit.numbers.printing import latex
 
 
 class Infinite(Distribution[T_co, "sympy.Expr"]):
@@ -44,6 +46,20 @@ class Infinite(Distribution[T_co, "sympy.Expr"]):
             return sympy.S.Zero
         value = self.formula(x).xreplace({sympy.zoo: sympy.oo})
         return value if inside is sympy.true else sympy.Piecewise((value, inside), (0, True))
+
+    def _repr_latex_(self) -> str | None:
+        """The formula of a number's mass or density, under its name."""
+        if isinstance(self.point(), tuple):
+            return None
+        name = next(
+            n
+            for n in ("k", "j") * self.is_discrete + ("x", "t", "u")
+            if n not in map(str, self.free_symbols)
+        )
+        x = sympy.Symbol(name)
+        where = "" if (inside := self.region(x)) is sympy.true else rf", \quad {latex(inside)}"
+        formula = f"{'P' if self.is_discrete else 'f'}({name}) = {latex(self.formula(x))}{where}"
+        return rf"$\displaystyle {latex_text(shortened(repr(self)))} \qquad {formula}$"
 
     def map(self, function: Callable[[Any], Any]) -> Distribution[Any, sympy.Expr]:
         """The distribution of `function(X)`. The function is passed a symbol."""

@@ -7,6 +7,7 @@ from math import inf
 from random import Random
 from typing import TYPE_CHECKING, Any
 
+import mpmath
 import sympy
 
 from probkit.calculus.cases import Splitter
@@ -124,27 +125,40 @@ def sample_by_inversion(model: Infinite[Any], n: int, random: Random) -> list[tu
         region = [model.region(point), part <= t]
         whole = integrate(model.formula(point), region[:1], reals=parts[i:])
         area = integrate(model.formula(point), region, reals=parts[i:])
-        areas.append(_in_floats([t, *parts[:i]], area, whole))
+        areas.append((in_floats([t, *parts[:i]], area), in_floats(parts[:i], whole)))
 
     def draw() -> tuple[float, ...]:
         values: list[float] = []
-        for area in areas:
-            values.append(_solved(lambda at, area=area: area(at, *values), random.random()))  # type: ignore[misc]  # binds area
+        for area, whole in areas:
+            values.append(_solved(area, values, random.random() * whole(*values)))
         return tuple(values)
 
     return [draw() for _ in range(n)]
 
 
-def _in_floats(
-    symbols: list[sympy.Symbol], top: sympy.Expr, bottom: sympy.Expr
-) -> Callable[..., float]:
-    above, below = (
-        sympy.lambdify(symbols, f, ["math", "mpmath"], dummify=True) for f in (top, bottom)
+def in_floats(symbols: list[sympy.Symbol], value: sympy.Expr) -> Callable[..., float]:
+    """The expression as a quick, approximate function."""
+    value = value.replace(
+        sympy.betainc_regularized, lambda a, b, *ends: sympy.betainc(a, b, *ends) / sympy.beta(a, b)
     )
-    return lambda *values: float(above(*values) / below(*values))
+    quick, careful = (
+        sympy.lambdify(symbols, value, modules, dummify=True)
+        for modules in (["math", "mpmath"], "mpmath")
+    )
+
+    def function(*values: float) -> float:
+        try:
+            return float(quick(*values))
+        except OverflowError:
+            return float(careful(*map(mpmath.mpf, values)))
+
+    return function
 
 
-def _solved(cdf: Callable[[float], float], level: float) -> float:
+def _solved(area: Callable[..., float], earlier: list[float], level: float) -> float:
+    def cdf(at: float) -> float:
+        return area(at, *earlier)
+
     low, high = -1.0, 1.0
     while cdf(low) > level and low > -inf:
         low, high = 2 * low, low

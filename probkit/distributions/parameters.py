@@ -57,7 +57,7 @@ class Range(NamedTuple):
 def _may_be_whole(value: Number) -> bool:
     if isinstance(value, Fraction | int):
         return value.denominator == 1
-    return bool(value.free_symbols) and value.is_integer is not False
+    return value.is_integer is not False if value.free_symbols else bool(value.is_integer)
 
 
 REAL = Range("a real number")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
 from random import Random
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar, overload
 
 from probkit.distributions.data import Data, Seed, generator, number, tally
 from probkit.distributions.parameters import PROBABILITY, Range
@@ -20,6 +20,8 @@ from probkit.values import Value
 
 if TYPE_CHECKING:
     from fractions import Fraction
+
+    from matplotlib.axes import Axes
 
 T_co = TypeVar("T_co", covariant=True)  # an outcome
 W_co = TypeVar("W_co", covariant=True)  # a probability: Fraction, or a sympy expression
@@ -183,6 +185,18 @@ class Distribution(Value, ABC, Generic[T_co, W_co]):
 
     @abstractmethod
     def _sample(self, n: int, random: Random) -> list[Any]: ...
+
+    def plot(
+        self,
+        ax: Axes | None = None,
+        *,
+        kind: Literal["pmf", "pdf", "cdf"] | None = None,
+        label: str | None = None,
+    ) -> Axes:
+        """Draw the masses, the density or the cdf, on the given matplotlib axes or on new ones."""
+        from probkit.distributions.plotting import plot
+
+        return plot(self, ax, kind, label)
 
     @classmethod
     def fit(cls, data: Data) -> Distribution[Any, Any]:

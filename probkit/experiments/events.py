@@ -158,11 +158,9 @@ def _joined(kind: str, separator: str, events: Iterable[Event[W]]) -> Event[W]:
         raise InputError(f"expected a list of events, not {literal(events)}")
     parts = list(map(as_event, events))
     names = [part.name for part in parts if part.name]
-    name = None
-    if len(names) == len(parts):
-        name = shortened(
-            separator.join(f"({n})" if " or " in n or ", " in n else n for n in names), 80
-        )
+    other = " or " if kind == "and" else ", "
+    shown = (f"({name})" if other in name else name for name in names)
+    name = shortened(separator.join(shown), 80) if len(names) == len(parts) else None
     return Event(Apply(Operation(kind), [part._node for part in parts]), name or None)
 
 

@@ -18,8 +18,11 @@ from probkit.experiments.combinations import sum_of
 from probkit.experiments.events import Event, all_of, as_event
 from probkit.experiments.queries import P
 from probkit.experiments.variables import Given, RandomVariable
+from probkit.inference.measures import measure
+from probkit.numbers.arithmetic import ratio
 from probkit.numbers.comparing import equivalent
 from probkit.numbers.printing import show
+from probkit.work import Budget
 
 W = TypeVar("W")
 
@@ -121,10 +124,7 @@ def bayes_rule(
     b = _named(all_of(given) if isinstance(given, list | tuple | set) else given, "B")
     posterior, prior = _p(a, given=[b]), _p(a)
     if P(b) == 0:
-        raise UnsupportedError(
-            "the observed value has a density and no probability, so the rule for events has no "
-            "working to show: P(A, given=B) gives the answer"
-        )
+        return Derivation("Bayes' rule", _with_densities(a, b, posterior), cast(W, posterior.value))
     if prior.value == 0:
         steps = [
             Equation.worked("What never happens stays impossible.", posterior, _p(a, b) / _p(b))
@@ -135,3 +135,23 @@ def bayes_rule(
         )
         steps = [_total(b, [a, ~a] if partition is None else _cases(partition)), rule]
     return Derivation("Bayes' rule", steps, cast(W, posterior.value))
+
+
+def _with_densities(a: Event[Any], b: Event[Any], posterior: Term) -> list[Step]:
+    """The rule where B is the value of a continuous variable, and f is its density."""
+
+    def density(*cases: Event[Any]) -> Term:
+        jointly = measure([], [b._node], Budget(), also=[case._node for case in cases]).mass()
+        value = ratio(jointly, P(*cases)) if cases else jointly
+        return probability(
+            b.name or "", value, "".join(case.name or "" for case in cases), sign="f"
+        )
+
+    terms = [density(case) * _p(case) for case in (a, ~a) if P(case) != 0]
+    turned = terms[0] / density() if P(a) != 0 else _p(a)
+    return [
+        Equation.worked(
+            "Add up the density of what was seen over the cases.", density(), Sum(terms)
+        ),
+        Equation.worked("Turn the condition round.", posterior, turned),
+    ]

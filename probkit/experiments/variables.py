@@ -234,11 +234,6 @@ class RandomVariable(Immutable, Generic[T_co, W_co]):
                 "iid(distribution, 2) for two draws, or X.distribution().items() for its table"
             )
 
-        def __float__(self):
-            raise InputError(
-                "a random variable is not one number: write X.map(function) to apply a function"
-            )
-
         def _without_brackets(self, other):
             raise InputError(
                 "& and | bind more tightly than comparisons: write (X > 2) & (X < 5), "

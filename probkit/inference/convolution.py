@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from fractions import Fraction
 from itertools import accumulate
-from math import gcd, lcm, prod
+from math import comb, gcd, lcm, prod
 from typing import Any, TypeAlias
 
 from probkit.distributions.finite import merged
@@ -29,7 +29,7 @@ def summed(copies: Copies, budget: Budget) -> Table:
     shifted = [(_from_zero(table, unit), n) for table, n in copies]
     stride = gcd(*[value for table, _ in shifted for value in table]) or 1
     length = sum(max(table) * n for table, n in shifted) // stride + 1
-    combinations = prod(min(len(table) ** min(n, 64), length) for table, n in shifted)
+    combinations = prod(min(comb(n + len(table) - 1, n), length) for table, n in shifted)
     whole = all(type(weight) is int for table, _ in copies for weight in table.values())
     pairs = min(length, combinations) * sum(len(table) * n for table, n in shifted)
     if whole and pairs > _SMALL and length < min(pairs, 20 * combinations):

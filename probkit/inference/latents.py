@@ -14,6 +14,7 @@ from probkit.calculus.iterated import cell_of, integrate, spender
 from probkit.calculus.pieces import quotient, threshold
 from probkit.distributions.bernoulli import Bernoulli
 from probkit.distributions.beta import Beta
+from probkit.distributions.continuous import Continuous
 from probkit.distributions.countable import Countable
 from probkit.distributions.gamma import Gamma
 from probkit.distributions.gaussian import Gaussian
@@ -100,6 +101,26 @@ class Latents:
             pending = (pending | self.among(list(distribution.free_symbols))) - found
         ordered = (self.laws[symbol] for symbol in sorted(found, key=lambda s: s.dummy_index))
         return list({id(law): law for law in ordered}.values())
+
+    def may_cancel(self, value: Any) -> bool:
+        """Could its mean come out finite, a variable at a time, though that of |value| is not?
+
+        The ratio of two standard Gaussians has no mean, yet over the numerator it averages 0.
+        """
+        if not is_number(value) or not self.among(value) or value.is_nonnegative:
+            return False
+        laws = self.laws_behind([value])
+        if sum(len(symbols_of_point(point)) for _, point in laws) < 2:
+            return False
+        powers = (part.as_base_exp() for part in value.atoms(sympy.Pow, sympy.exp))
+        steep = any(self.among([base, e]) and not (e.is_number and e > 0) for base, e in powers)
+        users = (model for model, _ in laws if isinstance(model, Continuous))
+        heavy = any(
+            sympy.Tuple(*model.parameters["support"]).has(sympy.oo, -sympy.oo)
+            and not model.density.has(sympy.exp)
+            for model in users
+        )
+        return steep or heavy
 
     def splitter(self, reals: Iterable[sympy.Symbol] = ()) -> Splitter:
         return Splitter(frozenset(reals), spender(self.budget))

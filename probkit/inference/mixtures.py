@@ -97,6 +97,8 @@ class Mixture(Measure):
                 weight=row.weight * expression(require_number(function(*row.values)))
             )
 
+        if any(self.latents.may_cancel(function(*row.values)) for row in self.rows):
+            self.share(lambda row: row._replace(weight=row.weight * abs(function(*row.values))))
         return self.share(scaled)
 
     def chance(

@@ -256,5 +256,8 @@ class DerivedCountable(Countable):
             model for model, _ in laws.values()
         )
 
+    def _repr_latex_(self) -> None:
+        return None
+
     def __repr__(self) -> str:
         return "<a countable distribution: ask for its pmf, cdf, mean or variance>"

@@ -38,6 +38,7 @@ def _normal_forms(value: sympy.Expr) -> Iterator[sympy.Expr]:
     yield sympy.expand(value.as_numer_denom()[0])
     if sympy.count_ops(value) > _MAX_OPERATIONS_TO_SIMPLIFY:
         return
+    yield sympy.expand(sympy.factor(value, deep=True))
     yield sympy.simplify(sympy.expand_func(value))
     if value.is_number and value.is_algebraic:
         root = sympy.Dummy()

@@ -28,6 +28,8 @@ def _masked(value: sympy.Expr, masks: dict[sympy.Expr, sympy.Dummy]) -> sympy.Ex
         content, primitive = value.base.as_content_primitive()
         if content != 1:
             return _masked(content**value.exp, masks) * _masked(primitive**value.exp, masks)
+    if value.is_Pow and value.exp.is_Rational and value.exp.p != 1:
+        return _masked(value.base ** sympy.Rational(1, value.exp.q), masks) ** value.exp.p
     if value.is_Pow and value.exp.free_symbols and (apart := _powers_apart(value)):
         return sympy.Mul(*[_masked(part, masks) ** times for part, times in apart])
     if value.is_Pow or isinstance(value, sympy.Function):
@@ -105,7 +107,7 @@ def tidy(value: sympy.Expr) -> sympy.Expr:
     masked = _masked(value, masks)
     hidden = {dummy: part for part, dummy in masks.items()}
     expanded = sympy.expand(masked, power_base=False, power_exp=False, log=False)
-    forms = [expanded.xreplace(hidden), masked.xreplace(hidden)]
+    forms = [expanded.xreplace(hidden), natural_signs(masked.xreplace(hidden))]
     if (merged := _one_exponential_a_term(forms[0])) != forms[0]:
         return tidy(merged)
     if value.free_symbols or any(p.base.is_Add for p in masked.atoms(sympy.Pow)):
