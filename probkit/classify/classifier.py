@@ -37,9 +37,17 @@ from probkit.text.files import PathLike
 from probkit.text.saving import State, load_state, save_state
 from probkit.values import Value
 
-D_contra = TypeVar("D_contra", contravariant=True)  # an example: a document or a row
-L = TypeVar("L")  # a label
-W_co = TypeVar("W_co", covariant=True)  # a probability: Fraction, or a sympy expression
+# An example (a document or a row), a label, and a probability (Fraction, or a sympy expression).
+if TYPE_CHECKING:  # the defaults are what `load` gives; `typing` has them from Python 3.13
+    import typing_extensions
+
+    D_contra = typing_extensions.TypeVar("D_contra", contravariant=True, default=Any)
+    L = typing_extensions.TypeVar("L", default=Any)
+    W_co = typing_extensions.TypeVar("W_co", covariant=True, default=Fraction)
+else:
+    D_contra = TypeVar("D_contra", contravariant=True)
+    L = TypeVar("L")
+    W_co = TypeVar("W_co", covariant=True)
 
 Clues: TypeAlias = Mapping[Any, int]
 """The distinct factors of P(example | class), such as words, with the power of each."""

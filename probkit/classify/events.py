@@ -28,7 +28,7 @@ from probkit.text.tokenizers import Sentence, Token
 from probkit.values import Immutable
 
 _MAX_ABSENCES_LISTED = 30
-_LONG_DOCUMENT = 2000  # tokens: from here it pays to count repeats first
+_LONG_DOCUMENT = 2000  # tokens: from here it pays to add them a block at a time
 
 
 class Draws(Immutable):
@@ -74,19 +74,13 @@ class Draws(Immutable):
     def _largest(self) -> float:
         return largest_finite(self._logs)
 
-    @cached_property
-    def _columns(self) -> Floats:
-        return np.ascontiguousarray(self._logs.T)
-
     def estimate(self, features: list[Token]) -> tuple[Floats, float]:
         rows = self._rows(list(self.clues(features)) if self.once else features)
         if len(rows) > _LONG_DOCUMENT:
-            times = np.bincount(rows)
-            present = np.flatnonzero(times)
-            terms = self._logs[present] * times[present, None]
+            [logs] = sums_by_example(self._logs, rows, np.array([len(rows)]))
         else:
-            terms = self._logs.take(rows, axis=0)
-        return np.add.reduce(terms), float(error_of_sum(len(rows), self._largest))
+            logs = np.add.reduce(self._logs.take(rows, axis=0))
+        return logs, float(error_of_sum(len(rows), self._largest))
 
     def rows_of(self, documents: Sequence[Sentence], features: Features) -> Bags:
         """The rows of the factors of each document."""
@@ -100,7 +94,7 @@ class Draws(Immutable):
 
     def estimates(self, rows: Integers, lengths: Integers) -> Estimates:
         errors = error_of_sum(lengths[:, None], self._largest)
-        return Estimates(sums_by_example(self._columns, rows, lengths), np.asarray(errors))
+        return Estimates(sums_by_example(self._logs, rows, lengths), np.asarray(errors))
 
 
 @dataclass(frozen=True)
@@ -196,7 +190,7 @@ class Coins(Draws):
         if len(self._required):
             needed = np.zeros_like(self._logs)
             needed[self._required] = self._absences[self._required] == 0
-            logs[sums_by_example(needed.T, rows, lengths) < needed.sum(axis=0)] = -np.inf
+            logs[sums_by_example(needed, rows, lengths) < needed.sum(axis=0)] = -np.inf
         return logs
 
     def estimate(self, features: list[Token]) -> tuple[Floats, float]:
@@ -206,6 +200,6 @@ class Coins(Draws):
         return self._finished(rows, np.array([len(rows)]), sums)[0], error
 
     def estimates(self, rows: Integers, lengths: Integers) -> Estimates:
-        logs = self._finished(rows, lengths, sums_by_example(self._columns, rows, lengths))
+        logs = self._finished(rows, lengths, sums_by_example(self._logs, rows, lengths))
         errors = error_of_sum(lengths[:, None], self._largest) + self._empty[1]
         return Estimates(logs, np.asarray(errors))

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, repeat
+from functools import reduce
+from itertools import islice
+from operator import iadd
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,7 +17,7 @@ from probkit.distributions.data import label
 from probkit.errors import InputError
 from probkit.numbers.printing import literal
 from probkit.numbers.reading import whole_number
-from probkit.text.encoding import Encoded, Integers, encode, renamed, sentences_of
+from probkit.text.encoding import Encoded, Integers, encode, numbered, renamed, sentences_of
 from probkit.text.saving import State
 from probkit.text.tokenizers import Sentence, Token, Tokenizer
 from probkit.values import Value
@@ -25,6 +27,7 @@ Bags: TypeAlias = tuple[Integers, Integers]
 """The numbers of the features of some documents, end to end, and how many each document has."""
 
 _AT_SPACES = Tokenizer("whitespace")
+_BATCH = 128  # documents
 _LONG_TEXT = 2000  # characters: from here `spaced` pays for one text
 
 
@@ -133,15 +136,13 @@ class Features(Value):
 
 
 def _looked_up(lists: Iterator[Sequence[Token]], rows: dict[Token, int], missing: int) -> Bags:
+    """A batch at a time, so that tokens just split are still in the processor's cache."""
     lengths: list[int] = []
-
-    def measured() -> Iterator[Sequence[Token]]:
-        for tokens in lists:
-            lengths.append(len(tokens))
-            yield tokens
-
-    found = np.fromiter(map(rows.get, chain.from_iterable(measured()), repeat(missing)), np.intp)
-    return found, np.array(lengths)
+    found: list[Integers] = []
+    while batch := list(islice(lists, _BATCH)):
+        lengths += map(len, batch)
+        found.append(numbered(reduce(iadd, batch, []), rows, missing))
+    return np.concatenate(found), np.array(lengths)
 
 
 def _ngrams(tokens: Encoded, shortest: int, longest: int) -> Encoded:
@@ -175,7 +176,14 @@ def _ngrams(tokens: Encoded, shortest: int, longest: int) -> Encoded:
 def once_each(ids: Integers, lengths: Integers) -> Bags:
     """The ids and lengths of the same documents with their repeats left out."""
     bits = int(ids.max(initial=0)).bit_length()
-    keys = np.repeat(np.arange(len(lengths)) << bits, lengths) | ids
+    firsts = np.arange(len(lengths) + 1) << bits  # each document's least key
+    kind = np.uint32 if firsts[-1] < 2**32 else np.uint64  # narrow keys sort faster
+    keys = np.repeat(firsts[:-1].astype(kind), lengths)
+    keys |= ids.astype(kind)
     keys.sort()
-    keys = keys[np.diff(keys, prepend=-1) != 0]
-    return keys & ((1 << bits) - 1), np.bincount(keys >> bits, minlength=len(lengths))
+    is_new = np.ones(len(keys), bool)
+    is_new[1:] = keys[1:] != keys[:-1]
+    kept = keys[is_new].astype(np.intp)
+    ends = kept.searchsorted(firsts)
+    kept &= (1 << bits) - 1
+    return kept, np.diff(ends)

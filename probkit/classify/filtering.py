@@ -22,6 +22,7 @@ from probkit.text.encoding import Floats, Integers
 
 # 16 times the error of one rounding, which leaves room for a `log` that is a few places out.
 ROUNDING = 2.0**-49
+_CACHED_CELLS = 1 << 16  # gathered at a time: few enough to stay in the processor's cache
 
 
 class Estimates(NamedTuple):
@@ -73,13 +74,13 @@ def log_as_float(value: Number) -> float:
     return -inf if value == 0 else float(log_of(value).evalf(20))
 
 
-def sums_by_example(columns: Floats, rows: Integers, lengths: Integers) -> Floats:
+def sums_by_example(table: Floats, rows: Integers, lengths: Integers) -> Floats:
     """For each example, the sum of its rows of a table. The examples' rows are end to end."""
-    sums = np.zeros((len(lengths), len(columns)))
+    sums = np.zeros((len(lengths), table.shape[1]))
     filled = np.flatnonzero(lengths)
-    starts = (np.cumsum(lengths) - lengths)[filled]
-    if len(filled):
-        rows = rows.astype(np.intp, copy=False)
-        for place, column in enumerate(columns):
-            sums[filled, place] = np.add.reduceat(column.take(rows), starts)
+    starts, step = (np.cumsum(lengths) - lengths)[filled], _CACHED_CELLS // table.shape[1] + 1
+    for first in range(0, len(rows), step):
+        met = slice(starts.searchsorted(first, "right") - 1, starts.searchsorted(first + step))
+        terms = table.take(rows[first : first + step], axis=0)
+        sums[filled[met]] += np.add.reduceat(terms, np.maximum(starts[met] - first, 0))
     return sums

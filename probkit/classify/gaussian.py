@@ -12,7 +12,13 @@ import numpy as np
 from probkit.classify.classes import Classes, RationalPrior, read_classes
 from probkit.classify.classifier import Classifier, Clues, L
 from probkit.classify.filtering import ROUNDING, Estimates
-from probkit.classify.moments import Moments, measurement, moments_by_class, nearest_floats
+from probkit.classify.moments import (
+    Moments,
+    as_floats,
+    measurement,
+    moments_by_class,
+    nearest_floats,
+)
 from probkit.classify.rows import Columns, Row, read_rows
 from probkit.derivation.steps import Equation, Step
 from probkit.derivation.terms import Named, Term
@@ -76,7 +82,7 @@ class GaussianNaiveBayes(Classifier[Row, L, "sympy.Expr"]):
                 f"{literal(classes.labels[sizes.argmin()])} has {sizes.min()}"
             )
         members = np.split(np.argsort(places, kind="stable"), np.cumsum(sizes)[:-1])
-        moments = [moments_by_class(values, members) for values in columns.by_column(batch)]
+        moments = [moments_by_class(values, members) for values in _by_column(columns, batch)]
         bells = [
             [_fitted(column[place], size, ddof, added) for column in moments]
             for place, size in enumerate(sizes.tolist())
@@ -165,7 +171,7 @@ class GaussianNaiveBayes(Classifier[Row, L, "sympy.Expr"]):
         means, sds = self._floats
         distances = np.zeros((len(means), len(examples)))
         with np.errstate(over="ignore", invalid="ignore"):
-            for i, values in enumerate(self._columns.by_column(examples)):
+            for i, values in enumerate(_by_column(self._columns, examples)):
                 z = nearest_floats(values) - means[:, i, None]
                 z /= sds[:, i, None]
                 distances += np.square(z, out=z)
@@ -196,6 +202,12 @@ class GaussianNaiveBayes(Classifier[Row, L, "sympy.Expr"]):
 
     def _description(self) -> str:
         return f"{len(self.columns):,} columns"
+
+
+def _by_column(columns: Columns, rows: Sequence[Any]) -> list[Any]:
+    """A table of plain numbers is converted whole, which reads its memory in order."""
+    floats = None if isinstance(rows, np.ndarray) else as_floats(columns.end_to_end(rows))
+    return columns.by_column(rows) if floats is None else list(floats.reshape(len(rows), -1).T)
 
 
 def _fitted(moments: Moments, size: int, ddof: int, added: Fraction) -> Bell:

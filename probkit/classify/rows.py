@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from operator import itemgetter
+from functools import reduce
+from operator import iadd
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -55,9 +56,13 @@ class Columns(NamedTuple):
         """The values of each column. Those of an array stay arrays."""
         if isinstance(rows, np.ndarray) and rows.shape[1:] == (len(self.names),):
             return list(rows.T)
+        cells, width = self.end_to_end(rows), len(self.names)
+        return [cells[place::width] for place in range(width)]
+
+    def end_to_end(self, rows: Sequence[Any]) -> list[Any]:
+        """The values of all the rows in one list."""
         plain = set(map(type, rows)) <= {list, tuple} and set(map(len, rows)) <= {len(self.names)}
-        rows = rows if plain else list(map(self.values, rows))
-        return [list(map(itemgetter(place), rows)) for place in range(len(self.names))]
+        return reduce(iadd, rows if plain else map(self.values, rows), [])
 
     def place_of(self, column: Hashable) -> int:
         """Where a column that the user typed comes. It may be given by number."""

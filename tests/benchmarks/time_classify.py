@@ -89,7 +89,7 @@ def table(name, size, places=2, seed=0):
     values = random.normal(labels[:, None] / 4, 1, (size, 10))
     if name == "Categorical":
         values = np.array(["low", "lower", "middle", "higher", "high"])[
-            values.clip(0, 4).astype(int)
+            (values + 2).clip(0, 4).astype(int)
         ]
     elif places:
         values = values.round(places)

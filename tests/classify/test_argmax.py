@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from probkit import UndefinedError
 from probkit.classify import NaiveBayes
-from probkit.classify.features import Features
-from probkit.classify.filtering import Estimates, clear_winner, contenders
+from probkit.classify.features import Features, once_each
+from probkit.classify.filtering import Estimates, clear_winner, contenders, sums_by_example
 from probkit.classify.spacing import spaced
 from probkit.numbers.rational import float_log
 from probkit.text.tokenizers import Tokenizer, words
@@ -138,3 +138,15 @@ def test_features_in_bulk_are_those_of_each_document(documents, rule, lowercase,
         encoded = features.encode(batch)
         assert len(set(encoded.words)) == len(encoded.words)
         assert list(encoded.sentences()) == list(map(features, batch))
+
+
+@pytest.mark.parametrize("largest", [9, 2**40])
+def test_bags_are_summed_and_thinned_across_blocks(largest):
+    random = np.random.default_rng(0)
+    lengths = random.choice([0, 0, 1, 63, 64, 65, 200], 60)
+    rows, table = random.integers(9, size=lengths.sum()), random.integers(99, size=(9, 1030)) / 4
+    bags = np.split(rows, np.cumsum(lengths)[:-1])
+    assert np.array_equal(sums_by_example(table, rows, lengths), [table[b].sum(0) for b in bags])
+    ids, sizes = once_each(rows * (largest // 9), lengths)
+    assert sizes.tolist() == [len(set(bag)) for bag in bags]
+    assert (ids // (largest // 9)).tolist() == [row for bag in bags for row in sorted(set(bag))]
