@@ -8,11 +8,12 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from probkit.cli import classify, ngram
+from probkit.cli import classify, examples, ngram
 from probkit.cli.common import command_group, warn
 from probkit.errors import ProbkitError
 
 app = command_group("Exact probability: it is right or it refuses, and it shows its working.")
+app.command()(examples.examples)
 app.add_typer(ngram.app, name="ngram")
 app.add_typer(classify.app, name="classify")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -32,6 +32,7 @@ from probkit.cli.smoothing import (
 )
 from probkit.display import printable
 from probkit.errors import InputError, UnsupportedError
+from probkit.numbers.printing import show
 
 if TYPE_CHECKING:
     from probkit.ngram import ArpaModel, NGramModel
@@ -138,7 +139,7 @@ def score(
     ] = None,
     file: Annotated[Path | None, typer.Option(help="Score each line of this file.")] = None,
     base: Annotated[str, typer.Option(help="The base of the logarithms.")] = "2",
-    exact: Annotated[bool, typer.Option("--exact", help="Add a file's exact values.")] = False,
+    exact: Annotated[bool, typer.Option("--exact", help="Print fractions in full.")] = False,
     explain: Annotated[bool, typer.Option("--explain", help="Show the working.")] = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -167,7 +168,7 @@ def score(
     if as_json:
         print_json({**(rows[0] if len(rows) == 1 else {}), "scores": rows})
     else:
-        _print_scores(rows)
+        _print_scores(rows, str if exact else show)
 
 
 def _names_a_file(argument: str, model: NGramModel[Any] | ArpaModel) -> bool:
@@ -175,9 +176,9 @@ def _names_a_file(argument: str, model: NGramModel[Any] | ArpaModel) -> bool:
     return os.path.isfile(argument) and argument not in model.vocabulary
 
 
-def _print_scores(rows: list[dict[str, Any]]) -> None:
+def _print_scores(rows: list[dict[str, Any]], written: Callable[[object], str]) -> None:
     for row in rows:
-        exact = [str(row["probability"])] if "probability" in row else []
+        exact = [written(row["probability"])] if "probability" in row else []
         line = "\t".join([f"{row['log_probability']:.8g}", *exact, printable(row["sentence"])])
         print(f"{row['explanation']}\n" if "explanation" in row else line)
 

@@ -23,6 +23,7 @@ def counted(text: Encoded, order: int) -> list[Level]:
     if order == 1:
         return levels
     walk = Walk(text.ids, text.lengths)
+    del walk.places  # only scoring puts the tokens back in order
     rows = np.append(walk.words, np.int32(-1))
     while True:
         groups = walk.extend(rows)

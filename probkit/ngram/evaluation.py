@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import partial
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from probkit.display import html_table
 from probkit.errors import UnsupportedError
 from probkit.ngram.conventions import NGram, phrase
-from probkit.numbers.arithmetic import expression
+from probkit.numbers.arithmetic import expression, product
 from probkit.numbers.lazy import sympy
 from probkit.numbers.logarithms import exp_of, log_sum
 from probkit.values import Immutable
@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 
 Powers: TypeAlias = "Callable[[], Mapping[Number, int]]"
 
-_MOST_FACTORED = 200  # distinct probabilities; more are not split into primes
+T = TypeVar("T")
+
+_BITS = 8000  # of one base: Python prints integers of up to 4,300 digits
+_MOST_FACTORED = 60  # distinct probabilities; more are not split into primes
 
 
 class Evaluation(Immutable):
@@ -70,12 +73,10 @@ class Evaluation(Immutable):
             raise UnsupportedError("an ARPA file holds rounded numbers: use .perplexity")
         if self.first_zero is not None:
             return sympy.oo
-        powers = [(Fraction(-times, self.tokens), p) for p, times in self._powers().items()]
-        if len(powers) <= _MOST_FACTORED:
-            return exp_of(log_sum(powers))
-        power = partial(sympy.Pow, evaluate=False)
-        factors = (power(expression(1 / p), expression(-exponent)) for exponent, p in powers)
-        return sympy.Mul(*factors, evaluate=False)
+        powers = self._powers()
+        if len(powers) > _MOST_FACTORED and all(isinstance(p, Fraction) for p in powers):
+            return _unmultiplied(powers, self.tokens)
+        return exp_of(log_sum((Fraction(-times, self.tokens), p) for p, times in powers.items()))
 
     def fields(self) -> dict[str, object]:
         """The results by name."""
@@ -96,6 +97,26 @@ class Evaluation(Immutable):
 
     def _repr_html_(self) -> str:
         return html_table("Evaluation", ["measure", "value"], self._shown().items())
+
+
+def _unmultiplied(powers: Mapping[Fraction, int], tokens: int) -> sympy.Expr:
+    """The product of (1/p) ** (times/tokens), in a shape that sympy can print and evaluate."""
+    by_times: defaultdict[int, list[Fraction]] = defaultdict(list)
+    for p, times in powers.items():
+        by_times[times].append(p)
+    factors = [
+        sympy.Pow(expression(1 / product(bundle)), sympy.Rational(times, tokens), evaluate=False)
+        for times, alike in by_times.items()
+        for bundle in _bundles(alike, _BITS // max(p.denominator.bit_length() for p in alike) or 1)
+    ]
+    # sympy evaluates a product at one more bit for each factor, which is slow for thousands.
+    while len(factors) > 1:
+        factors = [sympy.Mul(*bundle, evaluate=False) for bundle in _bundles(factors, 40)]
+    return factors[0]
+
+
+def _bundles(items: list[T], size: int) -> list[list[T]]:
+    return [items[low : low + size] for low in range(0, len(items), size)]
 
 
 def _exp(nats: float) -> float:

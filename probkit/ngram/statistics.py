@@ -74,8 +74,9 @@ class Statistics:
         if order == 1:
             return self._after_nothing
         keys = self.keys[order - 1]
-        lows = keys.searchsorted(contexts << SHIFT)
-        sizes = keys.searchsorted((contexts + 1) << SHIFT) - lows
+        # Searched for together, a context's two ends are found along one path through memory.
+        lows, highs = keys.searchsorted(np.add.outer(contexts, (0, 1)) << SHIFT).T
+        sizes = highs - lows
         counts, *below = self._counts_in(order, ranges(lows, sizes))
         return self._summaries(sizes, counts, *(self._summaries(sizes, b) for b in below))
 

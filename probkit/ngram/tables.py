@@ -79,6 +79,10 @@ def run_starts(ordered: Integers) -> NDArray[np.bool_]:
     return starts
 
 
+def _places(chosen: NDArray[np.bool_]) -> Integers:
+    return np.flatnonzero(chosen).astype(np.int32)
+
+
 def ranges(lows: Integers, sizes: Integers) -> Integers:
     """low, low + 1, ... for each low and size, end to end."""
     rows = np.repeat(lows - (np.cumsum(sizes) - sizes), sizes)
@@ -97,7 +101,7 @@ class Groups(NamedTuple):
     """Where each group begins in `tokens`."""
 
     def sizes(self) -> Integers:
-        return np.diff(self.starts, append=len(self.tokens)).astype(np.int32)
+        return np.diff(self.starts, append=np.int32(len(self.tokens)))
 
     def examples(self) -> Integers:
         """One token of each group."""
@@ -119,31 +123,35 @@ class Walk:
         by_word = packed(ids, numbers)
         by_word.sort()
         self.places = words_of(by_word)
-        self.words = contexts_of(by_word).astype(np.int32)
+        by_word >>= SHIFT
+        self.words = by_word.astype(np.int32)
+        del by_word
         token_at = np.empty(self.size + 1, np.int32)
         token_at[1:][self.places] = numbers
         token_at[np.cumsum(lengths) - lengths] = self.size
         self._before = token_at[self.places]
 
     def unigrams(self) -> Groups:
-        starts = np.flatnonzero(run_starts(self.words))
+        starts = _places(run_starts(self.words))
         keys = self.words[starts].astype(np.int64)
         return Groups(keys, np.arange(self.size, dtype=np.int32), starts)
 
     def spread(self, groups: Groups, rows: Integers) -> Integers:
         """For each token, its group's row. The extra last place is before every sentence."""
         by_token = np.full(self.size + 1, -1, np.int32)
-        by_token[groups.tokens] = np.repeat(rows.astype(np.int32), groups.sizes())
+        by_token[groups.tokens] = np.repeat(rows.astype(np.int32, copy=False), groups.sizes())
         return by_token
 
     def extend(self, rows: Integers) -> Groups:
         """The n-grams one word longer than those whose rows are given for each token."""
         contexts = rows[self._before]
-        tokens: Integers = np.flatnonzero(contexts >= 0).astype(np.int32)
-        keys = packed(contexts[tokens], tokens)
-        del contexts
+        tokens = _places(contexts >= 0)
+        contexts = contexts[tokens]
+        keys = packed(contexts, tokens)
+        del contexts, tokens  # these arrays set the peak memory of training
         keys.sort()
         tokens = words_of(keys)
-        keys += self.words[tokens] - tokens
-        starts = np.flatnonzero(run_starts(keys))
+        keys -= tokens
+        keys += self.words[tokens]
+        starts = _places(run_starts(keys))
         return Groups(keys[starts], tokens, starts)
