@@ -29,6 +29,7 @@ from probkit.errors import (
     UnsupportedError,
     VerificationError,
 )
+from probkit.estimation.api import derive_map, derive_mle, fisher_information
 from probkit.experiments.chains import MarkovChain
 from probkit.experiments.combinations import iid, joint, max_of, min_of, sum_of
 from probkit.experiments.dependence import entropy, independent, mutual_information
@@ -89,10 +90,13 @@ __all__ = [
     "chain_rule",
     "check",
     "cross_entropy",
+    "derive_map",
+    "derive_mle",
     "draw",
     "entropy",
     "equivalent",
     "exact",
+    "fisher_information",
     "iid",
     "independent",
     "joint",

@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import sympy
+from sympy.printing.str import StrPrinter
 
 from probkit.calculus.cells import Cell, inequality
+from probkit.display import printable, shortened
 from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.comparing import sign
 
@@ -16,9 +18,14 @@ class DivergenceError(UndefinedError):
         super().__init__("the integral or sum diverges: the value is infinite or does not exist")
 
 
+class _PlainNames(StrPrinter):  # type: ignore[misc]  # sympy has no type information
+    def _print_Dummy(self, symbol: sympy.Dummy) -> str:
+        return str(symbol.name)
+
+
 def named(value: sympy.Basic) -> str:
     """An expression for a message, without the marks that sympy puts on its private symbols."""
-    return str(value.xreplace({d: sympy.Symbol(d.name) for d in value.atoms(sympy.Dummy)}))
+    return shortened(printable(_PlainNames().doprint(value)), 120)
 
 
 class Facts(NamedTuple):

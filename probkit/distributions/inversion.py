@@ -19,8 +19,8 @@ from probkit.calculus.solving import solved
 from probkit.distributions.finite import exactly_ordered
 from probkit.distributions.infinite import Infinite, symbols_of_point
 from probkit.errors import UndefinedError, UnsupportedError
-from probkit.numbers.comparing import compare, sign
-from probkit.numbers.roots import Root
+from probkit.numbers.comparing import compare
+from probkit.numbers.roots import Root, sign_at
 from probkit.numbers.tidying import tidy
 
 if TYPE_CHECKING:
@@ -82,12 +82,12 @@ def _bracketed(rising: sympy.Lambda, low: sympy.Expr, high: sympy.Expr) -> sympy
                 anchor + wanted * 2**step if end.is_infinite else end - wanted * sympy.S.Half**step
             )
             point = sympy.floor(near * 4**step) / 4**step
-            if compare(point, low) > 0 < compare(high, point) and sign(rising(point)) in (
+            if compare(point, low) > 0 < compare(high, point) and sign_at(rising, point) in (
                 0,
                 wanted,
             ):
                 break
-        if sign(rising(point)) == 0:
+        if sign_at(rising, point) == 0:
             return point
         ends.append(point)
     return Root(rising, *ends)

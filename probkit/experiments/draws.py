@@ -55,7 +55,7 @@ class Draw(_OfDraw[T]):
     def __iter__(self) -> Iterator[RandomVariable[T, Fraction]]:
         return map(self.__getitem__, range(len(self)))
 
-    @overload
+    @overload  # type: ignore[override]  # mypy does not see that U is T here
     def __getitem__(self, index: int) -> RandomVariable[T, Fraction]: ...
     @overload
     def __getitem__(self, index: slice) -> RandomVariable[tuple[T, ...], Fraction]: ...
@@ -138,7 +138,7 @@ class Selection(_OfDraw[T]):
         """Their sum."""
         return self._reading(self._feature._replace(summed=True), ".total()")
 
-    @overload
+    @overload  # type: ignore[override]  # mypy does not see that U is T here
     def __getitem__(self, index: int) -> RandomVariable[T, Fraction]: ...
     @overload
     def __getitem__(self, index: slice) -> RandomVariable[tuple[T, ...], Fraction]: ...

@@ -48,7 +48,7 @@ class Event(Immutable, Generic[W_co]):
         """The same event, called this in derivations."""
         return Event(self._node, str(name))
 
-    def __and__(self, other: Event[W_co]) -> Event[W_co]:
+    def __and__(self, other: Event[W]) -> Event[W_co | W]:
         return all_of([self, other])
 
     def __invert__(self) -> Event[W_co]:
@@ -56,13 +56,13 @@ class Event(Immutable, Generic[W_co]):
             Apply(Operation("not"), [self._node]), self.name and f"not {bracketed(self.name)}"
         )
 
-    def __sub__(self, other: Event[W_co]) -> Event[W_co]:
+    def __sub__(self, other: Event[W]) -> Event[W_co | W]:
         return self & ~as_event(other)
 
-    def __xor__(self, other: Event[W_co]) -> Event[W_co]:
+    def __xor__(self, other: Event[W]) -> Event[W_co | W]:
         return (self - other).union(other - self)
 
-    def union(self, *others: Event[W_co]) -> Event[W_co]:
+    def union(self, *others: Event[W]) -> Event[W_co | W]:
         """This event or any of the others."""
         return any_of([self, *others])
 

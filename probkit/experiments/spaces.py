@@ -17,8 +17,9 @@ from probkit.errors import InputError
 from probkit.experiments.events import Event
 from probkit.experiments.variables import RandomVariable, variable
 from probkit.inference.graph import Source
+from probkit.numbers.lazy import sympy
 from probkit.numbers.printing import literal, show
-from probkit.numbers.reading import whole_number
+from probkit.numbers.reading import NumberLike, RationalLike, whole_number
 from probkit.values import Immutable
 
 U = TypeVar("U")
@@ -45,6 +46,18 @@ class SampleSpace(Immutable, Generic[T_co, W_co]):
     @overload
     def __init__(
         self: SampleSpace[tuple[U, ...], W], outcomes: Finite[U, W], repeat: int
+    ) -> None: ...
+    @overload
+    def __init__(self: SampleSpace[U, Fraction], outcomes: Mapping[U, RationalLike]) -> None: ...
+    @overload
+    def __init__(self: SampleSpace[U, sympy.Expr], outcomes: Mapping[U, NumberLike]) -> None: ...
+    @overload
+    def __init__(
+        self: SampleSpace[tuple[U, ...], Fraction], outcomes: Mapping[U, RationalLike], repeat: int
+    ) -> None: ...
+    @overload
+    def __init__(
+        self: SampleSpace[tuple[U, ...], sympy.Expr], outcomes: Mapping[U, NumberLike], repeat: int
     ) -> None: ...
     @overload
     def __init__(self: SampleSpace[U, Fraction], outcomes: Iterable[U]) -> None: ...

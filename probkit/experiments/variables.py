@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeAlias, TypeVar, overload
@@ -27,7 +27,7 @@ from probkit.inference.measures import measure
 from probkit.inference.operations import read_beside
 from probkit.numbers.arithmetic import ratio
 from probkit.numbers.printing import literal, show
-from probkit.numbers.reading import RationalLike, as_outcome, exact
+from probkit.numbers.reading import RationalLike, Symbolic, as_outcome, exact
 from probkit.values import Immutable
 from probkit.work import DEFAULT_LIMIT, Budget
 
@@ -35,11 +35,14 @@ if TYPE_CHECKING:
     from probkit.distributions.finite import Finite
 
 U = TypeVar("U")
+V = TypeVar("V")
 W = TypeVar("W")
 
 Given: TypeAlias = "Event[W] | Iterable[Event[W]] | None"
-Whole: TypeAlias = "RandomVariable[int, Any] | int"
-Operand: TypeAlias = "RandomVariable[Any, Any] | RationalLike"
+# An operand's own type of probability V joins that of the result: a die plus a Uniform is no longer
+# rational.
+Whole: TypeAlias = "RandomVariable[int, V] | int"
+Operand: TypeAlias = "RandomVariable[Any, V] | RationalLike | Symbolic[V]"
 Numeric: TypeAlias = "RandomVariable[int | Fraction, W]"
 
 
@@ -73,9 +76,9 @@ class RandomVariable(Immutable, Generic[T_co, W_co]):
 
     def then(
         self,
-        child: Mapping[Any, Distribution[U, Any]] | Callable[[T_co], Distribution[U, Any]],
+        child: Mapping[Any, Distribution[U, V]] | Callable[[T_co], Distribution[U, V]],
         name: str | None = None,
-    ) -> RandomVariable[U, W_co]:
+    ) -> RandomVariable[U, W_co | V]:
         """A new draw, from the distribution that this variable's value selects.
 
         >>> from probkit import Bernoulli, P
@@ -112,7 +115,11 @@ class RandomVariable(Immutable, Generic[T_co, W_co]):
             return self._node.distribution
         return measure([self._node], evidence(given), Budget(limit)).distribution()
 
-    def __getitem__(self, index: int | slice) -> RandomVariable[Any, W_co]:
+    @overload
+    def __getitem__(self: RandomVariable[Sequence[U], W], index: int) -> RandomVariable[U, W]: ...
+    @overload
+    def __getitem__(self, index: int | slice) -> RandomVariable[Any, W_co]: ...
+    def __getitem__(self, index: int | slice) -> RandomVariable[Any, Any]:
         if isinstance(index, slice):
             return variable(Apply(Operation("map", itemgetter(index)), [self._node]))
         node = Apply(Operation("index", _operand(index)), [self._node])
@@ -129,32 +136,40 @@ class RandomVariable(Immutable, Generic[T_co, W_co]):
             node, self.name and shown and f"{self.name} {_WRITTEN.get(sign, sign)} {shown}"
         )
 
-    def __eq__(self, other: object) -> Event[W_co]:  # type: ignore[override]  # an event, not a bool
+    @overload  # type: ignore[override]  # an event, not a bool
+    def __eq__(self, other: RandomVariable[Any, V]) -> Event[W_co | V]: ...
+    @overload
+    def __eq__(self, other: object) -> Event[W_co]: ...
+    def __eq__(self, other: object) -> Event[Any]:
         return self._compared("==", other)
 
-    def __ne__(self, other: object) -> Event[W_co]:  # type: ignore[override]  # an event, not a bool
+    @overload  # type: ignore[override]  # an event, not a bool
+    def __ne__(self, other: RandomVariable[Any, V]) -> Event[W_co | V]: ...
+    @overload
+    def __ne__(self, other: object) -> Event[W_co]: ...
+    def __ne__(self, other: object) -> Event[Any]:
         return self._compared("!=", other)
 
-    def __lt__(self, other: object) -> Event[W_co]:
+    def __lt__(self, other: Operand[V] | tuple[object, ...]) -> Event[W_co | V]:
         return self._compared("<", other)
 
-    def __le__(self, other: object) -> Event[W_co]:
+    def __le__(self, other: Operand[V] | tuple[object, ...]) -> Event[W_co | V]:
         return self._compared("<=", other)
 
-    def __gt__(self, other: object) -> Event[W_co]:
+    def __gt__(self, other: Operand[V] | tuple[object, ...]) -> Event[W_co | V]:
         return self._compared(">", other)
 
-    def __ge__(self, other: object) -> Event[W_co]:
+    def __ge__(self, other: Operand[V] | tuple[object, ...]) -> Event[W_co | V]:
         return self._compared(">=", other)
 
     def __hash__(self) -> int:
         return object.__hash__(self)
 
     @overload
-    def __add__(self: RandomVariable[int, W], other: Whole) -> RandomVariable[int, W]: ...
+    def __add__(self: RandomVariable[int, W], other: Whole[V]) -> RandomVariable[int, W | V]: ...
     @overload
-    def __add__(self, other: Operand) -> Numeric[W_co]: ...
-    def __add__(self, other: Operand) -> RandomVariable[Any, Any]:
+    def __add__(self, other: Operand[V]) -> Numeric[W_co | V]: ...
+    def __add__(self, other: Operand[Any]) -> RandomVariable[Any, Any]:
         return _arithmetic(self, "+", other)
 
     @overload
@@ -165,17 +180,17 @@ class RandomVariable(Immutable, Generic[T_co, W_co]):
         return _arithmetic(other, "+", self)
 
     @overload
-    def __sub__(self: RandomVariable[int, W], other: Whole) -> RandomVariable[int, W]: ...
+    def __sub__(self: RandomVariable[int, W], other: Whole[V]) -> RandomVariable[int, W | V]: ...
     @overload
-    def __sub__(self, other: Operand) -> Numeric[W_co]: ...
-    def __sub__(self, other: Operand) -> RandomVariable[Any, Any]:
+    def __sub__(self, other: Operand[V]) -> Numeric[W_co | V]: ...
+    def __sub__(self, other: Operand[Any]) -> RandomVariable[Any, Any]:
         return _arithmetic(self, "-", other)
 
     @overload
-    def __mul__(self: RandomVariable[int, W], other: Whole) -> RandomVariable[int, W]: ...
+    def __mul__(self: RandomVariable[int, W], other: Whole[V]) -> RandomVariable[int, W | V]: ...
     @overload
-    def __mul__(self, other: Operand) -> Numeric[W_co]: ...
-    def __mul__(self, other: Operand) -> RandomVariable[Any, Any]:
+    def __mul__(self, other: Operand[V]) -> Numeric[W_co | V]: ...
+    def __mul__(self, other: Operand[Any]) -> RandomVariable[Any, Any]:
         return _arithmetic(self, "*", other)
 
     @overload
@@ -185,28 +200,32 @@ class RandomVariable(Immutable, Generic[T_co, W_co]):
     def __rmul__(self, other: RationalLike) -> RandomVariable[Any, Any]:
         return _arithmetic(other, "*", self)
 
-    def __rsub__(self, other: RationalLike) -> Numeric[W_co]:
+    @overload
+    def __rsub__(self: RandomVariable[int, W], other: int) -> RandomVariable[int, W]: ...
+    @overload
+    def __rsub__(self, other: RationalLike) -> Numeric[W_co]: ...
+    def __rsub__(self, other: RationalLike) -> RandomVariable[Any, Any]:
         return _arithmetic(other, "-", self)
 
-    def __truediv__(self, other: Operand) -> Numeric[W_co]:
+    def __truediv__(self, other: Operand[V]) -> Numeric[W_co | V]:
         return _arithmetic(self, "/", other)
 
     def __rtruediv__(self, other: RationalLike) -> Numeric[W_co]:
         return _arithmetic(other, "/", self)
 
-    def __floordiv__(self, other: Operand) -> RandomVariable[int, W_co]:
+    def __floordiv__(self, other: Operand[V]) -> RandomVariable[int, W_co | V]:
         return _arithmetic(self, "//", other)
 
     def __rfloordiv__(self, other: RationalLike) -> RandomVariable[int, W_co]:
         return _arithmetic(other, "//", self)
 
-    def __mod__(self, other: Operand) -> RandomVariable[T_co, W_co]:
+    def __mod__(self, other: Operand[V]) -> RandomVariable[T_co, W_co | V]:
         return _arithmetic(self, "%", other)
 
     def __rmod__(self, other: RationalLike) -> Numeric[W_co]:
         return _arithmetic(other, "%", self)
 
-    def __pow__(self, other: Operand) -> Numeric[W_co]:
+    def __pow__(self, other: Operand[V]) -> Numeric[W_co | V]:
         return _arithmetic(self, "**", other)
 
     def __rpow__(self, other: RationalLike) -> Numeric[W_co]:

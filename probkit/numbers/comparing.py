@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import count, islice
 from random import Random
 
 from probkit.display import shortened
 from probkit.errors import InputError, UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.lazy import is_symbolic, sympy
+from probkit.numbers.rational import integer_product
 from probkit.numbers.reading import Number, NumberLike, exact
 
 _QUICK_BITS = (64, 256)
@@ -47,7 +49,9 @@ def _normal_forms(value: sympy.Expr) -> Iterator[sympy.Expr]:
 
 def provably_zero(value: sympy.Expr) -> bool:
     """Does algebra reduce the expression to 0? False proves nothing."""
-    return value == 0 or any(form == 0 for form in _normal_forms(value))
+    if value.is_Atom or _differs_somewhere(value, sympy.S.Zero, attempts=1):
+        return bool(value == 0)
+    return any(form == 0 for form in _normal_forms(value))
 
 
 def sign(value: Number | int) -> int | None:
@@ -75,6 +79,9 @@ def sign(value: Number | int) -> int | None:
 
 def compare(left: Number | int, right: Number | int) -> int:
     """The sign of left - right. Raises if symbols leave it open."""
+    if isinstance(left, int | Fraction) and isinstance(right, int | Fraction):
+        (a, b), (c, d) = left.as_integer_ratio(), right.as_integer_ratio()
+        return sign(a - c if b == d else integer_product([a, d]) - integer_product([c, b])) or 0
     found = sign(left - right)
     if found is None:
         raise UnsupportedError(
@@ -91,7 +98,7 @@ def _sample_points(symbols: set[sympy.Symbol]) -> Iterator[dict[sympy.Symbol, sy
         [sympy.Integer(k) for k in range(1, 14)],
         [sympy.Rational(k, 3) for k in range(-20, 21) if k],
     ]
-    for attempt in range(18):
+    for attempt in count():
         point = {}
         for symbol in sympy.ordered(symbols):
             candidates = [*random.sample(pools[attempt % 3], 8), *random.sample(pools[2], 40)]
@@ -101,8 +108,8 @@ def _sample_points(symbols: set[sympy.Symbol]) -> Iterator[dict[sympy.Symbol, sy
         yield point
 
 
-def _differs_somewhere(left: sympy.Expr, right: sympy.Expr) -> bool:
-    for point in _sample_points(left.free_symbols | right.free_symbols):
+def _differs_somewhere(left: sympy.Expr, right: sympy.Expr, attempts: int = 18) -> bool:
+    for point in islice(_sample_points(left.free_symbols | right.free_symbols), attempts):
         try:
             if _numeric_sign(left.subs(point) - right.subs(point), _QUICK_BITS):
                 return True

@@ -10,7 +10,7 @@ from probkit.errors import InputError, LimitError, UnsupportedError
 from probkit.numbers.arithmetic import expression, power
 from probkit.numbers.comparing import compare, sign
 from probkit.numbers.lazy import is_symbolic, sympy
-from probkit.numbers.rational import digits_of, float_log, integer_power
+from probkit.numbers.rational import digits_of, float_log, integer_power, integer_product
 from probkit.numbers.reading import MAX_EXPONENT, Number, NumberLike, measured, whole_number
 
 MAX_DIGITS = 100_000
@@ -53,8 +53,8 @@ def units(value: Number, unit: int) -> int:
     if isinstance(value, Fraction):
         scale = integer_power(10, abs(unit))
         if unit < 0:
-            return value.numerator * scale // value.denominator
-        return value.numerator // (value.denominator * scale)
+            return integer_product([value.numerator, scale]) // value.denominator
+        return value.numerator // integer_product([value.denominator, scale])
     scaled = value * expression(power(10, -unit))
     if sign(scaled) == 0:
         return 0

@@ -5,7 +5,8 @@ from __future__ import annotations
 import numbers
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from math import comb, gcd, log, prod
+from functools import reduce
+from math import comb, lcm, log, prod
 from typing import Any, NamedTuple, SupportsInt, cast
 
 from probkit.display import shortened
@@ -125,10 +126,12 @@ def binomial_coefficient(n: int, k: int) -> int:
 def over_one_denominator(values: Iterable[Fraction | int]) -> tuple[list[int], int]:
     """The numerators of the values over their least common denominator, and that denominator."""
     pairs = [(value.numerator, value.denominator) for value in values]
-    common = 1
-    for denominator in {denominator for _, denominator in pairs}:
-        common *= denominator // gcd(common, denominator)
-    return [numerator * (common // denominator) for numerator, denominator in pairs], common
+    denominators = {denominator for _, denominator in pairs}
+    if max(denominators, default=1).bit_length() < _FLINT_BITS:
+        common = lcm(*denominators)
+        return [numerator * (common // denominator) for numerator, denominator in pairs], common
+    long = reduce(flint.fmpz.lcm, denominators, flint.fmpz(1))
+    return [int(long // denominator * numerator) for numerator, denominator in pairs], int(long)
 
 
 def series_sum(first: Fraction, ratios: Iterable[tuple[int, int]]) -> Fraction:

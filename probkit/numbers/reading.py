@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from decimal import Decimal
 from fractions import Fraction
 from math import isfinite
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, TypeVar, overload
 
 from probkit.display import shortened
 from probkit.errors import InputError, LimitError
@@ -31,6 +31,7 @@ NumberLike: TypeAlias = "RationalLike | sympy.Expr"
 Number: TypeAlias = "Fraction | sympy.Expr"
 
 T = TypeVar("T")
+E_co = TypeVar("E_co", covariant=True)
 
 MAX_FLOAT_DIGITS = 10
 MAX_EXPONENT = 1_000_000
@@ -40,6 +41,14 @@ _DECIMAL = (
     r"(?:\.(?P<places>[0-9]*))?"
     r"(?:(?:[eE]|\s*[x×*·]\s*10(?:\^|\*\*))(?P<exponent>[-+]?[0-9]+))?\s*(?P<percent>%?)"
 )
+
+
+class Symbolic(Protocol[E_co]):
+    """A sympy expression, by its shape. To mypy `sympy.Expr` is `Any`, which admits every slip."""
+
+    @property
+    def is_number(self) -> object: ...
+    def __neg__(self) -> E_co: ...
 
 
 class Written(NamedTuple):

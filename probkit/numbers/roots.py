@@ -12,6 +12,13 @@ from probkit.numbers.comparing import compare
 from probkit.numbers.enclosure import ball, enclose, midpoint
 
 
+def sign_at(function: sympy.Lambda, point: sympy.Rational) -> int:
+    """Balls decide first, because putting a number into a special function can be slow."""
+    with ctx.workprec(128):
+        found = ball(function.expr, {function.variables[0]: ball(point)})
+    return (found > 0) - (found < 0) or compare(function(point), 0)
+
+
 class Root(sympy.Expr):  # type: ignore[misc]  # sympy has no type information
     """`Root(Lambda(x, f), low, high)`: the only point between two rationals where f changes sign.
 
@@ -27,8 +34,7 @@ class Root(sympy.Expr):  # type: ignore[misc]  # sympy has no type information
 
     def _ball_(self) -> arb:
         function, low, high = self.args
-        rising = compare(function(low), 0) < 0
-        value = function.expr
+        rising, value = sign_at(function, low) < 0, function.expr
         (variable,) = function.variables
         left, right, bits = ball(low), ball(high), ctx.prec
         for _ in range(bits):

@@ -112,7 +112,7 @@ def tidy(value: sympy.Expr) -> sympy.Expr:
         return tidy(merged)
     if value.free_symbols or any(p.base.is_Add for p in masked.atoms(sympy.Pow)):
         if not _expandable(expanded) or (value.is_number and value.has(sympy.exp)):
-            return min(forms, key=_size)
+            return min([*forms, sympy.factor_terms(masked).xreplace(hidden)], key=_size)
         factored = natural_signs(sympy.factor(masked).xreplace(hidden))
         # A quotient is returned in lowest terms even where its parts were shorter.
         if any(p.base.is_Add and p.exp < 0 for p in masked.atoms(sympy.Pow)) and not masks:
