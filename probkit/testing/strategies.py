@@ -5,7 +5,7 @@ Importing this module also lets `st.from_type` draw probkit's main classes.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any, TypeVar, get_args, overload
 
@@ -216,8 +216,8 @@ def _texts(draw: st.DrawFn, words: list[Any], most: int, longest: int) -> list[l
 
 
 def corpora(
-    *, words: Sequence[Hashable] = WORDS, max_sentences: int = 6, max_length: int = 6
-) -> st.SearchStrategy[list[list[Any]]]:
+    *, words: Sequence[str] = WORDS, max_sentences: int = 6, max_length: int = 6
+) -> st.SearchStrategy[list[list[str]]]:
     """Lists of sentences, each a list of words. A sentence may be empty, but not all of them.
 
     A corpus often leaves out some of the words, so a second one has words that it never saw.
@@ -262,11 +262,11 @@ def ngram_models(
 
 def labelled_documents(
     *,
-    words: Sequence[Hashable] = WORDS,
-    labels: Sequence[Hashable] = ("x", "y", "z"),
+    words: Sequence[str] = WORDS,
+    labels: Sequence[str] = ("x", "y", "z"),
     max_documents: int = 6,
     max_length: int = 6,
-) -> st.SearchStrategy[tuple[list[list[Any]], list[Any]]]:
+) -> st.SearchStrategy[tuple[list[list[str]], list[str]]]:
     """Pairs `(documents, labels)` that a classifier's `fit` takes. There may be only one class."""
     label = st.sampled_from(sequence(labels, "labels"))
     most = whole_number(max_documents, "max_documents", least=1)

@@ -125,8 +125,8 @@ def test_the_options_bound_what_is_drawn(most, data):
     assert len(corpus) <= most and all(text == ["w"] * most for text in corpus if text[most - 1 :])
     lm = data.draw(kit.ngram_models(st.just(corpus), max_order=most, smoothed=True))
     assert lm.order <= most and lm.probability("w", given=["unseen"]) > 0
-    texts, labels = data.draw(kit.labelled_documents(labels=[7], max_documents=most, **sizes))
-    assert labels == [7] * len(texts) and len(texts) <= most
+    texts, labels = data.draw(kit.labelled_documents(labels=["c"], max_documents=most, **sizes))
+    assert labels == ["c"] * len(texts) and len(texts) <= most
 
 
 @pytest.mark.parametrize(

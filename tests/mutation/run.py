@@ -1,0 +1,175 @@
+"""Mutation testing on a seeded sample of cosmic-ray's mutants, in a copy of the checkout.
+
+    python tests/mutation/run.py --sample 100 --seed 1
+
+The suite runs once to learn which tests reach each line. A mutant then meets those tests only, the
+cheapest first, for `--seconds` at most. It runs in a fork, so this needs Linux or macOS.
+"""
+
+import argparse
+import importlib
+import json
+import os
+import resource
+import shutil
+import signal
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from functools import partial
+from itertools import accumulate
+from pathlib import Path
+
+import coverage
+import pytest
+from mutants import PACKAGES, sample_of
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+MEMORY = 4 * 2**30
+# Imported once, so that no fork pays for them.
+LIBRARIES = ["flint", "numpy", "scipy.stats", "sklearn.naive_bayes", "sympy", "hypothesis"]
+
+
+def in_fork(folder, work, seconds):
+    """The exit code of `work()` in a copy of the checkout, or None if its time ran out."""
+    if child := os.fork():
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        return None if status in (-signal.SIGPROF, -signal.SIGALRM) else status
+    try:
+        os.chdir(folder)
+        sys.path.insert(0, str(folder))
+        os.environ.update(PYTHONPATH=str(folder), HYPOTHESIS_PROFILE="unshrunk")
+        log = os.open("pytest.log", os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
+        os.dup2(log, 1), os.dup2(log, 2)
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+        signal.alarm(int(10 * seconds))
+        code = int(work())
+        sys.stdout.flush()
+        os._exit(code)
+    finally:
+        os._exit(pytest.ExitCode.INTERNAL_ERROR)
+
+
+class Survey:
+    """A pytest plugin that records the lines that each test runs, and how long it takes."""
+
+    def __init__(self):
+        self.tracer, self.seconds = coverage.Coverage(source=["probkit"]), {}
+
+    def pytest_runtest_logstart(self, nodeid):
+        self.tracer.switch_context(nodeid)
+
+    def pytest_runtest_logreport(self, report):
+        if report.when == "call" and report.passed:
+            self.seconds[report.nodeid] = report.duration
+
+    def run(self):
+        with self.tracer.collect():
+            pytest.main(["--ignore=tests/typing"], plugins=[self])
+        self.tracer.save()
+        Path("seconds.json").write_text(json.dumps(self.seconds))
+        return 0
+
+
+class Selection:
+    """A pytest plugin that runs the given tests in the given order."""
+
+    def __init__(self, names):
+        self.names = names
+
+    def pytest_collection_modifyitems(self, items):
+        by_name = {item.nodeid: item for item in items}
+        items[:] = [by_name[name] for name in self.names if name in by_name]
+
+    def run(self):
+        files = dict.fromkeys(name.partition("::")[0] for name in self.names)
+        return pytest.main(["-x", "--tb=no", "-pno:cacheprovider", *files], plugins=[self])
+
+
+def rounds_for(mutant, folder, budget):
+    """The tests to try: a few cheap ones, which kill most mutants, and then the rest."""
+    seconds = json.loads((folder / "seconds.json").read_text())
+    data = coverage.CoverageData(str(folder / ".coverage"))
+    data.read()
+    by_line = data.contexts_by_lineno(str(folder / mutant.path))
+    # A constant or a default value is set on import, when no test is running.
+    scopes = ([mutant.line], mutant.definition, by_line)
+    reaching = ({t for n in lines for t in by_line.get(n, ()) if t in seconds} for lines in scopes)
+    own = f"tests/{mutant.path.split('/')[1]}/"
+    tests = sorted(
+        next(filter(None, reaching), ()), key=lambda t: (seconds[t] * (1 if own in t else 10), t)
+    )
+    spent = list(zip(tests, accumulate(seconds[t] + 0.003 for t in tests), strict=True))
+    first = [t for t, so_far in spent if so_far < 1 and own in t]
+    rest = [t for t, so_far in spent if so_far - seconds[t] < budget and t not in first]
+    return [names for names in (first, rest) if names]
+
+
+def verdict(mutant, folder, budget):
+    mine = folder.with_name(f"worker-{os.getpid()}")
+    if not mine.exists():
+        shutil.copytree(folder, mine, ignore=shutil.ignore_patterns(".coverage"))
+    target = mine / mutant.path
+    original = target.read_text()
+    try:
+        rewrite(target, mutant.source)
+        for names in rounds_for(mutant, folder, budget):
+            if (code := in_fork(mine, Selection(names).run, 2 * budget + 10)) != 0:
+                return "timed out" if code is None else "killed"
+        return "survived"
+    finally:
+        rewrite(target, original)
+
+
+def rewrite(path, source):
+    path.write_text(source)
+    with suppress(FileNotFoundError):  # bytecode is trusted if the size and the second are the same
+        os.remove(importlib.util.cache_from_source(path))
+
+
+def surveyed_copy(work):
+    folder = work / "checkout"
+    if not folder.exists():
+        shutil.copytree(CHECKOUT, folder, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+        in_fork(folder, lambda: Survey().run(), 3600)
+        print((folder / "pytest.log").read_text().splitlines()[-1])
+    return folder
+
+
+def report(package, folder, options, pool):
+    population, mutants = sample_of(folder, package, options.sample, options.seed)
+    judge = partial(verdict, folder=folder, budget=options.seconds)
+    unchanged = mutants[0]._replace(source=(folder / mutants[0].path).read_text())
+    verdicts, counts = pool.map(judge, [unchanged, *mutants]), Counter()
+    if next(verdicts) != "survived":
+        sys.exit("the tests fail with no mutation, so a kill would mean nothing")
+    for mutant, found in zip(mutants, verdicts, strict=True):
+        counts[found] += 1
+        if found != "killed":
+            print(f"  {found}: {mutant}", flush=True)
+    print(f"{package}: {len(mutants)} of {population} mutants: {dict(counts)}", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("packages", nargs="*", default=PACKAGES)
+    parser.add_argument("--sample", type=int, default=100, help="mutants from each package")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seconds", type=float, default=20, help="of tests for each mutant")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep and reuse the copy")
+    options = parser.parse_args()
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # threads do not survive a fork
+    for name in LIBRARIES:
+        importlib.import_module(name)
+    with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(options.jobs) as pool:
+        folder = surveyed_copy((options.keep or Path(scratch)).resolve())
+        for package in options.packages:
+            report(package, folder, options, pool)
+
+
+if __name__ == "__main__":
+    main()
