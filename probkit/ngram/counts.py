@@ -86,6 +86,9 @@ class NGramCounts(Value):
     def __contains__(self, ngram: Token | NGram) -> bool:
         return self[ngram] > 0
 
+    def __len__(self) -> int:
+        return self.distinct()
+
     def __iter__(self) -> Iterator[NGram]:
         """The n-grams of the highest order."""
         return (ngram for ngram, _ in self.items())

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, TypeAlias
 
 from probkit.display import html_table
 from probkit.errors import UnsupportedError
 from probkit.ngram.conventions import NGram, phrase
-from probkit.numbers.arithmetic import expression, product
 from probkit.numbers.lazy import sympy
 from probkit.numbers.logarithms import exp_of, log_sum
 from probkit.values import Immutable
@@ -20,11 +18,6 @@ if TYPE_CHECKING:
     from probkit.numbers.reading import Number
 
 Powers: TypeAlias = "Callable[[], Mapping[Number, int]]"
-
-T = TypeVar("T")
-
-_BITS = 8000  # of one base: Python prints integers of up to 4,300 digits
-_MOST_FACTORED = 60  # distinct probabilities; more are not split into primes
 
 
 class Evaluation(Immutable):
@@ -74,8 +67,10 @@ class Evaluation(Immutable):
         if self.first_zero is not None:
             return sympy.oo
         powers = self._powers()
-        if len(powers) > _MOST_FACTORED and all(isinstance(p, Fraction) for p in powers):
-            return _unmultiplied(powers, self.tokens)
+        if all(isinstance(p, Fraction) for p in powers) and not _simplifies_quickly(powers):
+            from probkit.ngram.factored import inverse_mean
+
+            return inverse_mean(powers, self.tokens)
         return exp_of(log_sum((Fraction(-times, self.tokens), p) for p, times in powers.items()))
 
     def fields(self) -> dict[str, object]:
@@ -99,24 +94,11 @@ class Evaluation(Immutable):
         return html_table("Evaluation", ["measure", "value"], self._shown().items())
 
 
-def _unmultiplied(powers: Mapping[Fraction, int], tokens: int) -> sympy.Expr:
-    """The product of (1/p) ** (times/tokens), in a shape that sympy can print and evaluate."""
-    by_times: defaultdict[int, list[Fraction]] = defaultdict(list)
-    for p, times in powers.items():
-        by_times[times].append(p)
-    factors = [
-        sympy.Pow(expression(1 / product(bundle)), sympy.Rational(times, tokens), evaluate=False)
-        for times, alike in by_times.items()
-        for bundle in _bundles(alike, _BITS // max(p.denominator.bit_length() for p in alike) or 1)
-    ]
-    # sympy evaluates a product at one more bit for each factor, which is slow for thousands.
-    while len(factors) > 1:
-        factors = [sympy.Mul(*bundle, evaluate=False) for bundle in _bundles(factors, 40)]
-    return factors[0]
-
-
-def _bundles(items: list[T], size: int) -> list[list[T]]:
-    return [items[low : low + size] for low in range(0, len(items), size)]
+def _simplifies_quickly(powers: Mapping[Fraction, int]) -> bool:
+    """To simplify a root, sympy factors a number as long as the bases times the root's degree."""
+    degree = sum(powers.values()) // math.gcd(*powers.values())
+    hard = sum(bits for p in powers if (bits := p.denominator.bit_length()) > 15)
+    return len(powers) <= 60 and hard * degree <= 5000
 
 
 def _exp(nats: float) -> float:

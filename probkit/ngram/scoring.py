@@ -49,7 +49,7 @@ class LanguageModel(Value, ABC):
         return None
 
     def _ngram(self, word: Token, given: Iterable[Token]) -> NGram:
-        if isinstance(word, list):
+        if isinstance(word, list) or (isinstance(word, tuple) and self._is_ngram(word)):
             raise InputError(
                 f"expected one word, not {literal(word)}: sentence_probability takes several"
             )
@@ -62,6 +62,10 @@ class LanguageModel(Value, ABC):
                     f"{literal(parts[-1])}, given={literal(parts[:-1])}), or sentence_probability"
                 )
         return ngram
+
+    def _is_ngram(self, word: NGram) -> bool:
+        """A tuple may be one token, such as a word with its tag."""
+        return not self._knows(word) and all(map(self._knows, word))
 
     def log_probability(self, sentence: Sentence, base: NumberLike = 2) -> float:
         """The logarithm of a sentence's probability, in bits unless another base is given."""

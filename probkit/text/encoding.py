@@ -88,6 +88,8 @@ def sentences_of(
             f"{name} is a list of sentences or a Path, not a str: write [{literal(corpus)}] for "
             f"one sentence, text.splitlines() for one a line, or Path({literal(corpus)}) for a file"
         )
+    if hasattr(corpus, "columns"):  # a data frame iterates over its headings
+        raise InputError(f'{name} is one column, not a whole table: write table["text"]')
     if not isinstance(corpus, Iterable) or isinstance(corpus, bytes | Mapping):
         raise InputError(f"{name} is a list of sentences or a Path, not {literal(corpus)}")
     if skip_blank:

@@ -15,6 +15,7 @@ from probkit import (
     UndefinedError,
     UnsupportedError,
     equivalent,
+    to_decimal,
 )
 from probkit.ngram import (
     AddAlpha,
@@ -95,6 +96,9 @@ def test_the_exact_perplexity_of_a_long_text_stays_factored():
     corpus = zipf_corpus(Random(1), 500)
     result = NGramModel.fit(corpus[100:], 3, KneserNey()).evaluate(corpus[:100])
     assert float(result.exact_perplexity()) == pytest.approx(result.perplexity, rel=1e-12)
+    doubled = 2 * result.exact_perplexity()
+    assert to_decimal(doubled, 9) == f"{2 * result.perplexity:#.9g}"
+    assert "**" in str(doubled) and r"\left(" in sympy.latex(doubled)
 
 
 def test_a_corpus_is_scored_alike_in_pieces(monkeypatch):
@@ -216,6 +220,7 @@ OPEN = NGramModel.fit(SAM, 2, start=False)
         (lambda: ModifiedKneserNey({2: [1, 1, 1]}), InputError, "from 1 up"),
         (lambda: LM.probability("Sam", given="I am"), InputError, r"given=\['I', 'am'\]"),
         (lambda: LM.probability("I am"), InputError, r"'am', given=\['I'\]"),
+        (lambda: LM.probability(("I", "am")), InputError, "one word"),
         (lambda: LM.probability(["I"]), InputError, "one word"),
         (lambda: LM.sentence_probability("I <s> am"), InputError, "inside"),
         (lambda: LM.perplexity("I am"), InputError, "not a str"),
