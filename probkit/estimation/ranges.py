@@ -1,0 +1,128 @@
+"""Where the parameters may lie: conditions made linear, and the interval that each one has."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import sympy
+
+from probkit.calculus.cells import Cell, Claim, Inequality, inequality
+from probkit.calculus.solving import solved
+from probkit.errors import UnsupportedError
+from probkit.estimation.signs import Signs
+from probkit.estimation.terms import separated
+
+_MAX_CASES = 200
+ALLOWED = {">": {1}, ">=": {0, 1}, "==": {0}}
+
+
+def claims_of(conditions: Iterable[sympy.Basic]) -> list[Claim]:
+    """The inequalities among the conditions, each as an amount and its relation to 0."""
+    found: list[Claim] = []
+    for part in (p for condition in conditions for p in sympy.And.make_args(condition)):
+        if isinstance(part, sympy.Gt | sympy.Lt | sympy.Ge | sympy.Le):
+            found.append((part.gts - part.lts, ">" if part.rel_op in "<>" else ">="))
+        elif not isinstance(part, sympy.Eq) and part is not sympy.true:
+            raise UnsupportedError(f"there is no exact method to maximise where {part}")
+    return found
+
+
+def assumed_of(symbol: sympy.Symbol) -> list[Claim]:
+    """What the symbol's own assumptions say of its sign."""
+    for side in (1, -1):
+        if (side * symbol).is_nonnegative:
+            return [(side * symbol, ">" if (side * symbol).is_positive else ">=")]
+    return []
+
+
+def is_linear(amount: sympy.Expr, unknowns: Sequence[sympy.Symbol]) -> bool:
+    """Is it a rational multiple of each unknown, plus a part that is free of them?"""
+    parts = separated(amount, unknowns).items()
+    return all(inner == 1 or (inner in unknowns and c.is_Rational) for inner, c in parts)
+
+
+def cases(claims: Iterable[Claim], unknowns: Sequence[sympy.Symbol], signs: Signs) -> list[Cell]:
+    """The region where all the claims hold, as cells that bound the unknowns linearly."""
+    cells = [signs.cell]
+    for claim in sorted(claims, key=lambda claim: not is_linear(claim[0], unknowns)):
+        split = (_cut(claim, unknowns, signs._replace(cell=cell)) for cell in cells)
+        cells = [cell for parts in split for cell in parts]
+        if len(cells) > _MAX_CASES:
+            raise UnsupportedError("the parameters' range has too many pieces: restrict them")
+    return [cell for cell in cells if not cell.is_empty()]
+
+
+def _cut(claim: Claim, unknowns: Sequence[sympy.Symbol], signs: Signs) -> list[Cell]:
+    amount, relation = claim
+    if is_linear(amount, unknowns):
+        return [cell for cell in [signs.cell.where([claim])] if cell is not None]
+    if signs.possible(amount) <= ALLOWED[relation]:
+        return [signs.cell]
+    for place, t in enumerate(unknowns):
+        if amount.has(t):
+            options = solved(amount, relation, t)
+            # A bound on t that is not linear in the others is left to the final check.
+            later = unknowns[place + 1 :]
+            kept = (
+                [c for c in option if not c[0].has(t) or is_linear(c[0], unknowns)]
+                for option in options
+            )
+            return [cell for option in kept for cell in cases(option, later or [t], signs)]
+    return []
+
+
+def hull(cells: Sequence[Cell]) -> Cell:
+    """One cell that contains them all: the bounds that every one of them obeys."""
+    if len(cells) == 1:
+        return cells[0]
+    rows = {r._replace(strict=s) for cell in cells for r in cell for s in (r.strict, False)}
+    return Cell().including(r for r in rows if all(cell.implies(r) for cell in cells)) or Cell()
+
+
+class End(NamedTuple):
+    value: sympy.Expr
+    closed: bool
+
+
+class Span(NamedTuple):
+    low: End
+    high: End
+
+    def sides(self) -> tuple[tuple[int, End], tuple[int, End]]:
+        """Each end, with the direction that leads from it into the span."""
+        return (1, self.low), (-1, self.high)
+
+
+def _bounds(cell: Cell, t: sympy.Symbol, side: int) -> list[Inequality]:
+    rows = (row for row in cell if (row.slope(t) or 0) * side > 0)
+    return sorted(rows, key=lambda row: (not row.strict, sympy.default_sort_key(row.amount)))
+
+
+def _level(row: Inequality, t: sympy.Symbol) -> sympy.Expr:
+    return t - row.amount / row.slope(t)
+
+
+def span_of(t: sympy.Symbol, cell: Cell) -> Span:
+    """The values of t in the cell, in terms of the other symbols."""
+    ends = []
+    for side, pick in ((1, sympy.Max), (-1, sympy.Min)):
+        rows = _bounds(cell, t, side)
+        for row in list(rows):
+            if len(rows) > 1 and Cell(cell - {row}).implies(row._replace(strict=False)):
+                rows.remove(row)
+                cell = Cell(cell - {row})
+        levels = [_level(row, t) for row in rows] or [-side * sympy.oo]
+        ends.append(End(pick(*levels), not all(row.strict for row in rows)))
+    return Span(*ends)
+
+
+def without(t: sympy.Symbol, cell: Cell) -> Cell:
+    """The values of the other symbols for which the cell has some t."""
+    gaps = [
+        inequality(_level(high, t) - _level(low, t), low.strict or high.strict)
+        for low in _bounds(cell, t, 1)
+        for high in _bounds(cell, t, -1)
+    ]
+    rest = Cell(row for row in cell if not row.involves(t))
+    return rest.including(gaps) or rest

@@ -1,0 +1,124 @@
+"""The sign of a function all the way to an end of its range, where a ball cannot reach.
+
+For u from some start to infinity, a value is held as exp(c u) u^p log(u)^q times a ball.
+"""
+
+from __future__ import annotations
+
+from functools import cmp_to_key
+from math import prod
+from typing import NamedTuple
+
+import sympy
+from flint import arb
+
+from probkit.numbers.comparing import compare
+from probkit.numbers.enclosure import ball
+
+Order = tuple[sympy.Expr, sympy.Expr, sympy.Expr]
+
+_0, _1 = sympy.S.Zero, sympy.S.One
+_LEVEL: Order = (_0, _0, _0)
+_U = sympy.Dummy("u", positive=True)
+
+
+class _Size(NamedTuple):
+    order: Order
+    factor: arb
+
+
+def _compare(a: Order, b: Order) -> int:
+    return next((found for x, y in zip(a, b, strict=True) if (found := compare(x, y))), 0)
+
+
+class Tail:
+    """A function of t, near one end of t's range. `inward` is 1 at the low end, -1 at the high."""
+
+    def __init__(self, value: sympy.Expr, t: sympy.Symbol, end: sympy.Expr, inward: int) -> None:
+        self._point = -inward * _U if end.is_infinite else end + inward / _U
+        self._balls: dict[sympy.Symbol, arb] = {}
+        value = value.rewrite((sympy.tanh, sympy.cosh, sympy.sinh), sympy.exp)
+        value = value.xreplace({t: self._point})
+        bounds = {
+            f: self._digamma(f.args[1]) for f in value.atoms(sympy.polygamma) if not f.args[0]
+        }
+        # Multiplied out, log(u) - ψ(u) loses the two logs that would hide its sign.
+        self._value = sympy.expand(value.xreplace(bounds), multinomial=False) if bounds else value
+
+    def _digamma(self, z: sympy.Expr) -> sympy.Expr:
+        """1/(2z) < log(z) - ψ(z) < 1/z, for z > 0."""
+        self._balls[share := sympy.Dummy(positive=True)] = arb(0.5).union(arb(1))
+        return sympy.log(z) - share / z
+
+    def point(self, start: int) -> sympy.Expr:
+        return self._point.xreplace({_U: sympy.Integer(start)})
+
+    def sign_beyond(self, start: int) -> int:
+        """The sign between `point(start)` and the end; 0 if it is not proved."""
+        factor = self._from(start).factor
+        return (factor > 0) - (factor < 0)
+
+    def is_unbounded_beyond(self, start: int) -> bool:
+        order, factor = self._from(start)
+        return bool(factor > 0) and _compare(order, _LEVEL) > 0
+
+    def _from(self, start: int) -> _Size:
+        self._start = arb(start)
+        return self._size(self._value)
+
+    def _size(self, value: sympy.Expr) -> _Size:
+        if not value.has(_U):
+            return _Size(_LEVEL, ball(value, self._balls))
+        if value == _U:
+            return _Size((_0, _1, _0), arb(1))
+        if value.is_Add:
+            return self._sum([self._size(term) for term in value.args])
+        if value.is_Mul:
+            orders, factors = zip(*map(self._size, value.args), strict=True)
+            c, p, q = (sympy.Add(*column) for column in zip(*orders, strict=True))
+            return _Size((c, p, q), prod(factors, start=arb(1)))
+        base, exponent = value.as_base_exp()
+        if exponent.has(_U):
+            return self._exp(sympy.expand_mul(exponent * sympy.log(base)))
+        if value.is_Pow:
+            (c, p, q), factor = self._size(base)
+            return _Size((c * exponent, p * exponent, q * exponent), factor ** ball(exponent))
+        if isinstance(value, sympy.log):
+            return self._log(self._size(value.args[0]))
+        places = {sympy.Dummy(): self._bounded(self._size(part)) for part in value.args}
+        return _Size(_LEVEL, ball(value.func(*places), places))
+
+    def _exp(self, power: sympy.Expr) -> _Size:
+        rate = power.coeff(_U)
+        rest = self._size(sympy.expand_mul(power - rate * _U) if rate.is_number else power)
+        falls = _compare(rest.order, _LEVEL) > 0 and rest.factor < 0
+        factor = arb(0).union(arb(1)) if falls else self._bounded(rest).exp()
+        return _Size((rate if rate.is_number else _0, _0, _0), factor)
+
+    def _log(self, size: _Size) -> _Size:
+        (c, p, q), factor = size
+        growing = [_Size(o, ball(k)) for o, k in (((_0, _1, _0), c), ((_0, _0, _1), p)) if k != 0]
+        return self._sum([*growing, _Size(_LEVEL, factor.log() if q == 0 else arb.nan())])
+
+    def _sum(self, terms: list[_Size]) -> _Size:
+        top = max((term.order for term in terms), key=cmp_to_key(_compare))
+        shares = (
+            self._bounded(_Size((c - top[0], p - top[1], q - top[2]), factor))
+            for (c, p, q), factor in terms
+        )
+        return _Size(top, sum(shares, arb(0)))
+
+    def _bounded(self, size: _Size) -> arb:
+        """A ball around every value of something that does not grow."""
+        direction = _compare(size.order, _LEVEL)
+        if direction == 0:
+            return size.factor
+        (c, p, q), u, zero = map(ball, size.order), self._start, arb(0)
+        # u times the slope of the logarithm, which must be negative from the start on.
+        if size.order[0] != 0:
+            slope = c * u + p.max(zero) + q.max(zero) / u.log()
+        else:
+            slope = p + q.max(zero) / u.log() if size.order[1] != 0 else q
+        if direction > 0 or not slope < 0:
+            return arb.nan()
+        return size.factor * zero.union((c * u).exp() * u**p * u.log() ** q)
