@@ -13,7 +13,7 @@ from probkit.distributions.finite import Finite, Weights, merged
 from probkit.distributions.parameters import NON_NEGATIVE, mass_conditions, read_masses
 from probkit.distributions.protocol import T_co, W_co
 from probkit.errors import InputError
-from probkit.numbers.arithmetic import expression, ratio, total
+from probkit.numbers.arithmetic import expression, ratio, settled, total
 from probkit.numbers.lazy import is_symbolic, sympy
 from probkit.numbers.printing import literal
 from probkit.numbers.reading import NumberLike, RationalLike, as_outcome, is_number
@@ -126,14 +126,19 @@ class Categorical(Finite[T_co, W_co]):
         return f"Categorical({{{listed(self._weights.table, entry, most=12)}}})"
 
 
-def weighted(table: dict[U, Any]) -> Categorical[U, Any]:
-    """Masses in proportion to weights that are known to be valid, and outcomes already read."""
+def weighted(table: dict[U, Any], whole: int | None = None) -> Categorical[U, Any]:
+    """Masses in proportion to weights that are known to be valid, and outcomes already read.
+
+    Give their sum as `whole` if it is known: a long symbolic sum does not reduce to it.
+    """
     result: Categorical[U, Any] = Categorical.__new__(Categorical)
-    if all(type(weight) is int for weight in table.values()):
+    if whole is not None:
+        result._hold(Weights(table, whole))
+    elif all(type(weight) is int for weight in table.values()):
         result._hold(Weights(table, sum(table.values())))
     else:
-        whole = total(table.values())
-        masses = [ratio(weight, whole) for weight in table.values()]
+        mass = settled(total(table.values()))
+        masses = [ratio(weight, mass) for weight in table.values()]
         symbolic = any(map(is_symbolic, masses))
         result._hold(Weights.of(table, list(map(expression, masses)) if symbolic else masses))
     return result

@@ -217,8 +217,8 @@ class Finite(Distribution[T_co, W_co]):
         """The distribution of `function(X)`."""
         from probkit.distributions.categorical import weighted
 
-        table, _ = self.weights()
-        return weighted(merged((as_outcome(function(x)), table[x]) for x in self.support))
+        table, whole = self.weights()
+        return weighted(merged((as_outcome(function(x)), table[x]) for x in self.support), whole)
 
     @cached_property
     def _running_weights(self) -> tuple[list[Any], list[int]]:

@@ -11,7 +11,7 @@ from probkit.display import html_table
 from probkit.errors import UnsupportedError
 from probkit.ngram.conventions import NGram, phrase
 from probkit.numbers.lazy import sympy
-from probkit.numbers.logarithms import exp_of, log_sum
+from probkit.numbers.logarithms import FEW_POWERS, exp_of, log_sum
 from probkit.values import Immutable
 
 if TYPE_CHECKING:
@@ -66,12 +66,12 @@ class Evaluation(Immutable):
             raise UnsupportedError("an ARPA file holds rounded numbers: use .perplexity")
         if self.first_zero is not None:
             return sympy.oo
-        powers = self._powers()
-        if all(isinstance(p, Fraction) for p in powers) and not _simplifies_quickly(powers):
-            from probkit.ngram.factored import inverse_mean
+        powers = [(p, Fraction(-times, self.tokens)) for p, times in self._powers().items()]
+        if len(powers) > FEW_POWERS and all(isinstance(p, Fraction) for p, _ in powers):
+            from probkit.numbers.factored import factored_product
 
-            return inverse_mean(powers, self.tokens)
-        return exp_of(log_sum((Fraction(-times, self.tokens), p) for p, times in powers.items()))
+            return factored_product(powers)
+        return exp_of(log_sum((exponent, p) for p, exponent in powers))
 
     def fields(self) -> dict[str, object]:
         """The results by name."""
@@ -92,13 +92,6 @@ class Evaluation(Immutable):
 
     def _repr_html_(self) -> str:
         return html_table("Evaluation", ["measure", "value"], self._shown().items())
-
-
-def _simplifies_quickly(powers: Mapping[Fraction, int]) -> bool:
-    """To simplify a root, sympy factors a number as long as the bases times the root's degree."""
-    degree = sum(powers.values()) // math.gcd(*powers.values())
-    hard = sum(bits for p in powers if (bits := p.denominator.bit_length()) > 15)
-    return len(powers) <= 60 and hard * degree <= 5000
 
 
 def _exp(nats: float) -> float:

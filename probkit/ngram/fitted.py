@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from probkit.derivation.steps import Equation, Step
-from probkit.distributions.categorical import Categorical
+from probkit.distributions.categorical import Categorical, weighted
 from probkit.distributions.finite import Weights
 from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.ngram.bulk import token_probabilities
@@ -121,10 +121,7 @@ class Fitted(Estimator):
         may_lose_mass = len(cells) < asked and not self.smoother.backs_off
         if may_lose_mass and not equivalent(sum(table.values()), whole):
             raise unseen_context(context)
-        # The total is known. Summing symbolic masses again would leave it in every one of them.
-        result: Categorical[Token, Any] = Categorical.__new__(Categorical)
-        result._hold(Weights(table, whole))
-        return result
+        return weighted(table, whole)
 
     def draw(self, context: NGram, random: Random) -> Token:
         if not self._arithmetic.is_rational:

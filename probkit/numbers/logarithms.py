@@ -6,13 +6,16 @@ from collections import defaultdict
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
-from math import log
+from math import lcm, log
 
 from probkit.errors import InputError
-from probkit.numbers.arithmetic import expression, total
+from probkit.numbers.arithmetic import expression, power, total
 from probkit.numbers.comparing import sign
 from probkit.numbers.lazy import flint, sympy
 from probkit.numbers.reading import Number, NumberLike, exact
+
+FEW_POWERS = 60
+"""A product of more is left as it is."""
 
 
 @lru_cache(maxsize=4096)
@@ -83,14 +86,24 @@ def in_base(nats: sympy.Expr, base: NumberLike) -> sympy.Expr:
 
 def exp_of(nats: sympy.Expr) -> sympy.Expr:
     """exp of a sum of logarithms, as a product of powers."""
-    factors = []
+    powers, others = [], []
     for term in sympy.Add.make_args(nats):
         weight, logarithm = term.as_independent(sympy.log, as_Add=False)
         if not isinstance(logarithm, sympy.log):
-            factors.append(sympy.exp(term))
+            others.append(sympy.exp(term))
+        elif weight.is_Rational and logarithm.args[0].is_Rational:
+            powers.append((exact(logarithm.args[0]), exact(weight)))
         else:
-            # sympy would take the root of a number with as many digits as the weight's numerator.
-            small = not weight.is_Rational or weight.q < 1000
-            factors.append(sympy.Pow(logarithm.args[0], weight, evaluate=small))
-    evaluated = all(not f.is_Pow or not f.exp.is_Rational or f.exp.q < 1000 for f in factors)
-    return sympy.Mul(*factors, evaluate=evaluated)
+            others.append(logarithm.args[0] ** weight)
+    if _simplifies_quickly(powers):
+        return sympy.Mul(*others, *[expression(power(*pair)) for pair in powers])
+    from probkit.numbers.factored import factored_product
+
+    return sympy.Mul(*others, factored_product(powers))
+
+
+def _simplifies_quickly(powers: list[tuple[Fraction, Fraction]]) -> bool:
+    """To simplify a root, sympy factors a number as long as the bases times the root's degree."""
+    degree = lcm(*[exponent.denominator for _, exponent in powers])
+    hard = sum(bits for base, _ in powers if (bits := base.numerator.bit_length()) > 15)
+    return len(powers) <= FEW_POWERS and degree < 10**4 and hard * degree <= 5000

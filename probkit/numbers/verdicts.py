@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Literal
 
-from probkit.display import html_table
+from probkit.display import html_table, shortened
 from probkit.errors import InputError
 from probkit.numbers.arithmetic import ratio
 from probkit.numbers.comparing import compare
@@ -58,10 +58,10 @@ class Verdict(Value):
 
     def __repr__(self) -> str:
         remedy = "" if self else f", expected {literal(self.expected)}"
-        return f"<Verdict {self.kind}: {literal(self.printed)} for {show(self.value)}{remedy}>"
+        return f"<Verdict {self.kind}: {literal(self.printed)} for {shortened(show(self.value), 120)}{remedy}>"
 
     def _repr_html_(self) -> str:
-        row = [show(self.value), self.printed, self.kind, self.expected]
+        row = [shortened(show(self.value), 120), self.printed, self.kind, self.expected]
         return html_table("Verdict", ["value", "printed", "verdict", "expected"], [row])
 
 

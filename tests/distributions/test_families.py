@@ -38,6 +38,7 @@ from probkit import (
     equivalent,
     kl_divergence,
     posterior,
+    to_decimal,
 )
 
 a, b, k, n, p, q, x, y = sympy.symbols("a b k n p q x y")
@@ -382,3 +383,11 @@ def test_reprs_are_short_and_read_as_code():
         in Categorical({"<s>": "1/4", "b": "3/4"})._repr_html_()
     )
     assert Die(10**9)._repr_html_() is None
+
+
+def test_the_perplexity_of_a_large_table_is_not_multiplied_out():
+    counts = {word: 1 + 99_991 * word**2 for word in range(300)}
+    expected = np.exp(stats.entropy(list(counts.values())))
+    assert float(to_decimal(Categorical.from_counts(counts).perplexity(), 12)) == pytest.approx(
+        expected
+    )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any, TypeVar
 
@@ -46,15 +46,17 @@ class Factored(sympy.AtomicExpr):  # type: ignore[misc]  # sympy has no types
         return rf"\left({printer._print(self.product)}\right)"
 
 
-def inverse_mean(powers: Mapping[Fraction, int], tokens: int) -> sympy.Expr:
-    """The product of (1/p) ** (times/tokens)."""
-    by_times: defaultdict[int, list[Fraction]] = defaultdict(list)
-    for p, times in powers.items():
-        by_times[times].append(p)
+def factored_product(powers: Iterable[tuple[Fraction, Fraction]]) -> sympy.Expr:
+    """The product of base ** exponent, for positive bases."""
+    by_exponent: defaultdict[Fraction, list[Fraction]] = defaultdict(list)
+    for base, exponent in powers:
+        by_exponent[abs(exponent)].append(base if exponent > 0 else 1 / base)
     factors = [
-        sympy.Pow(expression(1 / product(bundle)), sympy.Rational(times, tokens), evaluate=False)
-        for times, alike in by_times.items()
-        for bundle in _bundles(alike, _BITS // max(p.denominator.bit_length() for p in alike) or 1)
+        sympy.Pow(expression(product(bundle)), expression(exponent), evaluate=False)
+        for exponent, bases in by_exponent.items()
+        for bundle in _bundles(
+            bases, _BITS // max(max(b.as_integer_ratio()).bit_length() for b in bases) or 1
+        )
     ]
     # sympy evaluates a product at one more bit for each factor, which is slow for thousands.
     while len(factors) > 1:
