@@ -58,7 +58,8 @@ class Verdict(Value):
 
     def __repr__(self) -> str:
         remedy = "" if self else f", expected {literal(self.expected)}"
-        return f"<Verdict {self.kind}: {literal(self.printed)} for {shortened(show(self.value), 120)}{remedy}>"
+        value = shortened(show(self.value), 120)
+        return f"<Verdict {self.kind}: {literal(self.printed)} for {value}{remedy}>"
 
     def _repr_html_(self) -> str:
         row = [shortened(show(self.value), 120), self.printed, self.kind, self.expected]
