@@ -8,6 +8,10 @@ T = TypeVar("T")
 
 MAX_ROWS = 20
 
+_GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+_GREEK_NAMES = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho
+    sigma tau upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"""
+
 # Written in maths mode, where LaTeX and MathJax read them alike.
 _LATEX_SIGNS = {
     "\\": r"{\backslash}",
@@ -21,6 +25,7 @@ _LATEX_SIGNS = {
     "≈": r"{\approx}",
     "×": r"{\times}",
     "…": r"{\ldots}",
+    **{letter: rf"{{\{name}}}" for letter, name in zip(_GREEK, _GREEK_NAMES.split(), strict=True)},
     **{sign: "\\" + sign for sign in "#$%&_{}"},
     **{sign: "{" + sign + "}" for sign in "<>|"},
 }

@@ -6,8 +6,8 @@ from abc import abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
-from functools import cached_property, cmp_to_key
-from itertools import accumulate
+from functools import cached_property, cmp_to_key, partial
+from itertools import accumulate, chain, islice, repeat
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -229,8 +229,13 @@ class Finite(Distribution[T_co, W_co]):
 
     def _sample(self, n: int, random: Random) -> list[Any]:
         outcomes, running = self._running_weights
-        below, end = random.randrange, running[-1]
-        return [outcomes[bisect_right(running, below(end))] for _ in range(n)]
+        end = running[-1]
+        bits = map(random.getrandbits, repeat((end - 1).bit_length()))
+        tickets = islice(filter(end.__gt__, bits), n)
+        if end > 4 * n:
+            return list(map(outcomes.__getitem__, map(partial(bisect_right, running), tickets)))
+        owners = list(chain.from_iterable(map(repeat, outcomes, self.weights().table.values())))
+        return list(map(owners.__getitem__, tickets))
 
     @cached_property
     def _masses(self) -> Hashable:

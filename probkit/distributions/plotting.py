@@ -46,7 +46,8 @@ def plot(model: Any, ax: Axes | None, kind: str | None, label: str | None) -> Ax
     if dimension > 2 or (dimension == 2 and kind == "cdf"):
         raise UnsupportedError("of a vector, only a density in two dimensions can be plotted")
     ax = axes(ax)
-    name = as_text(shortened(repr(model), 50) if label is None else label)
+    title = repr(model) if len(repr(model)) <= 45 else repr(model).partition("(")[0][:45]
+    name = as_text(title if label is None else label)
     if hasattr(model, "dimension"):
         _contours(model, ax)
     elif natural == "pdf":
@@ -105,7 +106,7 @@ def _bars(ax: Axes, labels: list[str], heights: list[float], name: str) -> None:
     for i, bars in enumerate(ax.containers):
         for bar in bars:
             bar.set(x=round(bar.get_center()[0]) - 0.4 + i * width, width=width)
-    crowded = sum(map(len, order)) > 45
+    crowded = max(map(len, order)) * len(order) > 36
     ax.set_xticks(
         range(len(order)),
         order,

@@ -81,3 +81,7 @@ def test_users_text_stays_text():
     assert "$x$" not in table
     assert table.count("<tr>") == 22
     assert latex_text("\\end{x}") == r"{\backslash}\text{end}\{\text{x}\}"
+
+
+def test_greek_letters_become_commands_that_any_tex_knows():
+    assert latex_text("α Ω ω") == r"{\alpha}\text{ }{\Omega}\text{ }{\omega}"
