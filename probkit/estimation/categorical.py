@@ -58,7 +58,7 @@ def free_table(family: type, data: Data | None, prior: object) -> tuple[Table, l
     masses = [theta[x if type(x) is int else sympy.Symbol(show(x))] for x in outcomes]
     if len(set(masses)) < len(masses):
         raise InputError("two outcomes print alike, so they cannot name parameters: relabel them")
-    return Table(outcomes, masses), seen and list(seen.values())
+    return Table(outcomes, masses), None if seen is None else list(seen.values())
 
 
 def is_free(problem: Problem, masses: Sequence[sympy.Expr]) -> bool:
@@ -72,7 +72,11 @@ def is_free(problem: Problem, masses: Sequence[sympy.Expr]) -> bool:
 
 
 def solve_free(
-    problem: Problem, masses: list[sympy.Expr], counts: list[sympy.Expr], prior: Dirichlet | None
+    problem: Problem,
+    masses: list[sympy.Expr],
+    k: sympy.IndexedBase,
+    counts: list[sympy.Expr],
+    prior: Dirichlet | None,
 ) -> dict[sympy.Expr, sympy.Expr]:
     """The estimate of each parameter of a free table."""
     sample, unknowns = problem.sample, set(problem.unknowns)
@@ -89,8 +93,8 @@ def solve_free(
     if sample.counts is None and len(moving) == len(masses):
         total = sample.size + sympy.Add(*extra)
     _require_a_maximum(problem, weights, total)
-    weight = sample.symbols["k"] if prior is None else sample.family("w", nonnegative=True)
-    mass = sample.family("p")[sample.index]
+    weight = k if prior is None else sample.family("w", nonnegative=True)
+    mass = sample.family("p", "mass")[sample.index]
     power = "" if prior is None else f", and {weight}[i] for its count plus the prior's a[i] - 1"
     problem.steps.append(Note(f"Write {mass} for each mass that is to be estimated{power}"))
     value, working = by_multiplier(

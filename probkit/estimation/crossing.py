@@ -71,7 +71,8 @@ def _split(
             return None
         scale *= side * factor if side else 1
         crossing *= side or factor
-    return signs.upright(scale), crossing
+    gathered = (c * inner for inner, c in separated(crossing, [t]).items())
+    return signs.upright(scale), sympy.Add(*gathered)
 
 
 def _two_terms(parts: dict[sympy.Expr, sympy.Expr], t: sympy.Symbol, signs: Signs) -> _Root | None:

@@ -34,7 +34,7 @@ def draw(
         best = {problem.inner(s): ball(value) for s, value in result.items()}
         fall = _fall(problem, best, t)
         centre = float(ball(result[chosen]))
-        rivals = (s for s in problem.steps if isinstance(s, Comparison) and s.unknown == t)
+        rivals = (s for s in problem.steps if isinstance(s, Comparison) and s.curve.t == t)
         peaks = [centre, *[float(ball(peak.value)) for step in rivals for peak in step.peaks]]
         seen = [peak for peak in peaks if fall(peak) < _DEPTH]
         low, high = (

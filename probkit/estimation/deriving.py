@@ -24,7 +24,7 @@ from probkit.estimation.problem import Problem, parameters_of
 from probkit.estimation.ranges import ALLOWED, span_of
 from probkit.estimation.sample import Counts, Sample
 from probkit.estimation.showing import between, plain, stated
-from probkit.estimation.signs import factored
+from probkit.estimation.signs import factored, size
 from probkit.estimation.steps import Answer, Assumption
 
 if TYPE_CHECKING:
@@ -96,22 +96,28 @@ def _of_table(
     rows = None if seen is None else {(n,): count for n, count in enumerate(seen)}
     conditions = [c for c in conditions if c.has(*symbols)]
     problem = _problem(parameters, symbols, conditions, rows, placed)
-    counts, naming = tables.named_counts(problem.sample, table.outcomes, seen)
+    k = problem.sample.family("k", integer=True, nonnegative=True)
+    counts, naming = tables.named_counts(problem.sample, k, table.outcomes, seen)
     problem.steps.append(naming)
     masses = list(map(problem.inner, table.masses))
     fits = prior is None or (isinstance(prior, Dirichlet) and prior.dimension == len(masses))
     if fits and categorical.is_free(problem, masses):
         dirichlet = prior if isinstance(prior, Dirichlet) else None
         return _written_up(
-            title, problem, categorical.solve_free(problem, masses, counts, dirichlet)
+            title, problem, categorical.solve_free(problem, masses, k, counts, dirichlet)
         )
     tables.substitute_constraint(problem)
     tables.state_table(problem, table.masses, counts)
     found = _maximised(problem, placed)
     if seen is None:
-        whole = {sympy.Add(*counts): problem.sample.size}
-        found = {t: value.xreplace(whole) for t, value in found.items()}
+        whole = {counts[-1]: problem.sample.size - sympy.Add(*counts[:-1])}
+        found = {t: _with_total(value, whole) for t, value in found.items()}
     return _written_up(title, problem, found)
+
+
+def _with_total(value: sympy.Basic, whole: dict[sympy.Expr, sympy.Expr]) -> sympy.Basic:
+    """N in place of the counts, in each sum that this makes shorter."""
+    return value.replace(lambda e: e.is_Add, lambda e: min(e, e.xreplace(whole), key=size))
 
 
 def _of_formula(
@@ -170,7 +176,8 @@ def _require_in_range(problem: Problem, found: Found, claims: list[Claim]) -> No
             broken = plain(stated((amount, relation)))
             if signs == {0}:
                 raise UndefinedError(
-                    f"the {problem.what} has no maximum: it rises towards a point where {broken} fails"
+                    f"the {problem.what} has no maximum: it rises towards a point that breaks "
+                    f"{broken}"
                 )
             raise UnsupportedError(f"there is no exact method for a maximum held back by {broken}")
         problem.needs.append((value, relation))
@@ -178,7 +185,8 @@ def _require_in_range(problem: Problem, found: Found, claims: list[Claim]) -> No
         value = problem.sample.spelled_out(amount.xreplace(found))
         if not (value.is_integer or (problem.support_moves and amount.xreplace(found).is_Symbol)):
             raise UnsupportedError(
-                f"{amount} must be a whole number, and there is no exact method for that: give it a value, or leave it out of parameters=[...]"
+                f"{amount} must be a whole number, and there is no exact method for that: "
+                "give it a value, or leave it out of parameters=[...]"
             )
 
 

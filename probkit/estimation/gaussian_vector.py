@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import sympy
 
@@ -13,7 +14,7 @@ from probkit.estimation.showing import EQUALS, OBJECTIVE, SO, Line, Markup, Show
 from probkit.estimation.signs import vanishes
 from probkit.estimation.steps import Assumption, Statistics
 
-Matrix = sympy.ImmutableMatrix
+Matrix: TypeAlias = sympy.ImmutableMatrix
 _MEAN, _PRECISION = Markup("μ", r"\mu"), Markup("Λ", r"\Lambda")
 _LOG_LIKELIHOOD = Markup(
     "(N/2) log|Λ| - (1/2) Σᵢ (x[i] - μ)ᵀ Λ (x[i] - μ) + constant",
@@ -73,7 +74,8 @@ def solve_vector(problem: Problem, model: MultivariateGaussian) -> dict[sympy.Ex
     sample, (centre, triangle), d = problem.sample, _blocks(problem, model), model.dimension
     sample.observe(d, real=True)
     n, x, mean = sample.size, sample.point, Matrix(centre)
-    sums, found = Matrix([sample.total(part) for part in x]), {}
+    sums = Matrix([sample.total(part) for part in x])
+    found: dict[sympy.Expr, sympy.Expr] = {}
     reason = "The log of the density, summed, with the inverse of the covariance as the parameter"
     working: list[Shown] = [Assumption(reason, [[OBJECTIVE, EQUALS, _LOG_LIKELIHOOD]])]
     if centre[0] in problem.unknowns:

@@ -9,6 +9,7 @@ import sympy
 
 from probkit.calculus.cells import Claim
 from probkit.distributions.bernoulli import Bernoulli
+from probkit.distributions.beta import Dirichlet
 from probkit.distributions.continuous import Continuous
 from probkit.distributions.data import Data, number, observed, require_all, vector
 from probkit.distributions.density import VectorDensity
@@ -29,6 +30,7 @@ from probkit.numbers.lazy import has_symbols
 from probkit.numbers.printing import literal
 
 AnyDistribution = Distribution[Any, Any]
+_MAX_SHIFT = 12
 
 
 def dimension_of(model: AnyDistribution) -> int | None:
@@ -48,6 +50,8 @@ def rows_of(model: AnyDistribution, data: Data) -> Counts:
     rows = {(x,): n for x, n in counts.items()} if dimension is None else dict(counts)
     require_all(rows, lambda row: len(row) == (dimension or 1), f"{dimension} numbers")
     require_all(rows, lambda row: not any(map(has_symbols, row)), "free of symbols")
+    if isinstance(model, Dirichlet):
+        require_all(rows, lambda row: sum(row) == 1, "shares that sum to exactly 1")
     return rows
 
 
@@ -73,7 +77,7 @@ def state_likelihood(problem: Problem, model: AnyDistribution) -> None:
     places = dict(zip(blank, sample.point, strict=True))
     support = [(amount.xreplace(places), relation) for amount, relation in claims_of([region])]
     _cover_the_data(problem, support, model)
-    density = problem.inner(model.formula(shaped(model, sample.point)))
+    density = _gammas_cancelled(problem.inner(model.formula(shaped(model, sample.point))))
     if isinstance(model, Continuous) and problem.signs.given(support).of(density) != 1:
         problem.restrict(_never_negative(problem, model, density))
     log = logarithm(density, problem.signs.given(support))
@@ -81,6 +85,14 @@ def state_likelihood(problem: Problem, model: AnyDistribution) -> None:
     name = joined(Markup("p", "p"), bracketed(sample.point[0].base[sample.index]))
     problem.steps.append(LogDensity("One observation", name, density, log, problem.unknowns))
     _sum_over_the_data(problem, log, support, isinstance(model, Bernoulli))
+
+
+def _gammas_cancelled(density: sympy.Expr) -> sympy.Expr:
+    """Γ(a + 1)/Γ(a) is a, whose score can be solved."""
+    gammas = density.atoms(sympy.gamma)
+    shifted = (g for g in gammas if abs(g.args[0].as_coeff_Add()[0]) <= _MAX_SHIFT)
+    reduced = density.xreplace({g: sympy.expand_func(g) for g in shifted})
+    return reduced if len(reduced.atoms(sympy.gamma)) < len(gammas) else density
 
 
 def _never_negative(problem: Problem, model: Continuous, density: sympy.Expr) -> list[Claim]:
@@ -162,8 +174,15 @@ def _learn(problem: Problem, facts: list[Claim]) -> None:
 
 def _sum_over_the_data(problem: Problem, log: sympy.Expr, support: list[Claim], coin: bool) -> None:
     sample, unknowns = problem.sample, problem.unknowns
-    terms, is_whole = [], True
-    for statistic, coefficient in separated(log, sample.point).items():
+    terms, is_whole, parts = [], True, separated(log, sample.point)
+    slopes = (
+        (statistic * c).diff(t)
+        for statistic, c in parts.items()
+        if statistic != 1
+        for t in unknowns
+    )
+    problem.is_natural = not problem.support_moves and not any(s.has(*unknowns) for s in slopes)
+    for statistic, coefficient in parts.items():
         if statistic.has(*unknowns):
             terms.append((coefficient, sample.summed(statistic)))
         elif coefficient.has(*unknowns):

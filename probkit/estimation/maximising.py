@@ -12,6 +12,7 @@ import sympy
 
 from probkit.derivation.steps import Note
 from probkit.errors import UnsupportedError
+from probkit.estimation.concave import Summit, is_concave, summit
 from probkit.estimation.crossing import NOT_FINITE, Boundary, Crossing, Peak, peak_of
 from probkit.estimation.order import Median
 from probkit.estimation.problem import Problem
@@ -140,7 +141,10 @@ class Ascent:
         x, span = _centred(self._objective, t, self._signs), span_of(t, self._signs.cell)
         if x is None or not all(end.value.is_infinite for end in span):
             return False
-        reason = f"The slope in {t} counts the observations above it less those below, so a median is the maximum"
+        reason = (
+            f"The slope in {t} counts the observations above it less those below, "
+            "so a median is the maximum"
+        )
         if self._sample.counts is None:
             reason += (
                 ". It is not unique for an even N: any point between the middle two does as well"
@@ -162,7 +166,7 @@ class Ascent:
             return False
         self._require_reached(t, peak)
         self._problem.needs += peak.needs
-        self._steps.append(Score(f"The score in {t}", self._objective, t, score))
+        self._state_score(t)
         self._steps.append(Crossing(_why(t, peak), score, t, span, self._signs, others, peak))
         if peak.end is None and self._sample.counts is None and any(end.closed for end in span):
             self._steps.append(Boundary.of(peak.crossing, t, span))
@@ -187,6 +191,8 @@ class Ascent:
         )
         if numeric and len(self._left) == 1:
             return self._by_comparison(t, span)
+        if numeric and self._is_concave():
+            return self._by_newton()
         if (
             numeric
             or self._problem.support_moves
@@ -200,8 +206,33 @@ class Ascent:
             )
         return self._leave_equations()
 
+    def _is_concave(self) -> bool:
+        return self._problem.is_natural or is_concave(self._objective, self._left, self._signs)
+
+    def _state_score(self, t: sympy.Symbol) -> sympy.Expr:
+        score = self._objective.diff(t)
+        self._steps.append(Score(f"The score in {t}", self._objective, t, score))
+        return score
+
+    def _by_newton(self) -> None:
+        location = dict(
+            zip(self._left, summit(self._objective, self._left, self._signs), strict=True)
+        )
+        for t in self._left:
+            self._state_score(t)
+        why = (
+            "the log-likelihood of an exponential family"
+            if self._problem.is_natural
+            else "each term"
+        )
+        reason = f"Their root, certified. It is the global maximum, as {why} is concave"
+        self._steps.append(Summit(reason, self._objective, self._signs, location))
+        self._solved += location.items()
+        self._left = []
+
     def _by_comparison(self, t: sympy.Symbol, span: Span) -> None:
-        curve = Curve(self._sample.spelled_out(self._objective), t, span, self._problem.what)
+        objective, concave = self._sample.spelled_out(self._objective), self._is_concave()
+        curve = Curve(objective, t, span, concave, self._problem.what)
         if any(part.has(t) for part in curve.objective.atoms(*_CORNERS[1:])):
             raise UnsupportedError(
                 f"there is no exact method for a density in pieces that move with {t}"
@@ -209,20 +240,17 @@ class Ascent:
         peaks = curve.peaks()
         location = curve.highest(peaks)
         if not _has_corners(self._objective, t):
-            self._steps.append(
-                Score(f"The score in {t}", self._objective, t, self._objective.diff(t))
-            )
-        reason = "Every change of sign of the score within the range is isolated. These are all the local maxima, ends included"
-        self._steps.append(
-            Comparison(reason, self._objective, t, span, self._sample, peaks, location)
+            self._state_score(t)
+        reason = (
+            "Every change of sign of the score within the range is isolated. "
+            "These are all the local maxima, ends included"
         )
+        self._steps.append(Comparison(reason, curve, peaks, location))
         self._drop(t, location)
 
     def _leave_equations(self) -> None:
         for t in self._left:
-            score = self._objective.diff(t)
-            self._steps.append(Score(f"The score in {t}", self._objective, t, score))
-            self._equations[t] = sympy.Eq(score, 0, evaluate=False)
+            self._equations[t] = sympy.Eq(self._state_score(t), 0, evaluate=False)
         reason = (
             "No closed form is found, so these estimating equations stand for the estimate. That "
             "a root of them is the maximum is assumed, not proved: give data= for a proof"

@@ -77,7 +77,7 @@ def conditions_of(priors: Placed) -> list[sympy.Basic]:
 
 def state_posterior(problem: Problem, priors: Placed) -> None:
     """Add the log of each prior to the objective."""
-    before = problem.objective
+    before, problem.is_natural = problem.objective, False
     for prior, point in priors:
         density = problem.inner(prior.formula(shaped(prior, point)))
         log = logarithm(density, problem.signs)

@@ -73,6 +73,8 @@ class Problem:
         self.objective: sympy.Expr = sympy.S.Zero
         self.needs: list[Claim] = []
         self.support_moves = self.is_free_table = False
+        self.is_natural = False
+        """Is it an exponential family in its natural parameters, and so concave?"""
         self.tied: dict[sympy.Symbol, sympy.Expr] = {}
         self._inner = {s: sympy.Symbol(str(s), real=True) for s in symbols}
         self.unknowns = tuple(self._inner[s] for s in parameters)
@@ -122,6 +124,7 @@ class Problem:
 
     def settle_signs(self, formula: sympy.Expr) -> None:
         """Find the range, and tell sympy which symbols it makes positive, so powers come apart."""
+        self._take_factors_as_positive()
         self.restrict(self.claims)
         for t in self.unknowns:
             self._take_scale_as_positive(t, self.inner(formula))
@@ -136,6 +139,16 @@ class Problem:
         self.tied = {t: value.xreplace(positive) for t, value in self.tied.items()}
         rows = [(row.amount.xreplace(positive), row.claim[1]) for row in self.signs.cell]
         self.signs = self.signs._replace(cell=Cell().where(rows) or Cell())
+
+    def _take_factors_as_positive(self) -> None:
+        """The range of t under c × t >= 0 depends on the sign of c."""
+        products = (p for a, _ in self.claims for p in a.atoms(sympy.Mul) if p.has(*self.unknowns))
+        bases = (factor.as_base_exp()[0] for product in products for factor in product.args)
+        factors = {s for s in bases if s.is_Symbol and s not in self.unknowns}
+        for s in sympy.ordered(factors):
+            if not assumed_of(self.names[s]):
+                self.claims.append((s, ">"))
+                self.steps.append(Note(f"Assumed, not proved: the known {s} is positive"))
 
     def _take_scale_as_positive(self, t: sympy.Symbol, formula: sympy.Expr) -> None:
         strict = (amount for amount, relation in self.claims if relation == ">")

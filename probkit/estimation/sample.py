@@ -12,6 +12,7 @@ from probkit.distributions.finite import exactly_ordered
 from probkit.errors import LimitError
 from probkit.estimation.order import Maximum, Minimum, OrderStatistic
 from probkit.numbers.arithmetic import expression, total
+from probkit.numbers.roots import Root
 
 MAX_DISTINCT = 1_000
 """The distinct observations allowed where a statistic cannot be parted from the parameters."""
@@ -26,6 +27,7 @@ class Sample:
         self.counts = counts
         self._taken = set(map(str, taken))
         self._own: set[sympy.Symbol] = set()
+        self._by_role: dict[str, sympy.Symbol] = {}
         self.symbols: dict[str, sympy.Expr] = {}
         self.definitions: dict[sympy.Expr, sympy.Expr] = {}
         self.values: dict[sympy.Expr, sympy.Expr] = {}
@@ -34,19 +36,22 @@ class Sample:
         self.count = self.symbol("N", integer=True, positive=True)
         self.size = self.count if counts is None else sympy.Integer(sum(counts.values()))
 
-    def symbol(self, name: str, **assumptions: bool) -> sympy.Symbol:
-        key = name
+    def symbol(self, name: str, spare: str | None = None, /, **assumptions: bool) -> sympy.Symbol:
+        key, name = name, spare if spare and name in self._taken else name
         while name in self._taken:
             name += "0"
         self._taken.add(name)
-        self.symbols[key] = self.symbols[name] = symbol = sympy.Symbol(name, **assumptions)
+        self.symbols[name] = symbol = sympy.Symbol(name, **assumptions)
+        self._by_role[key] = symbol
         self._own.add(symbol)
         return symbol
 
-    def family(self, name: str, **assumptions: bool) -> sympy.IndexedBase:
+    def family(
+        self, name: str, spare: str | None = None, /, **assumptions: bool
+    ) -> sympy.IndexedBase:
         """Indexed symbols, such as x[i]."""
-        label = self.symbol(name, **assumptions)
-        self.symbols[name] = self.symbols[label.name] = base = sympy.IndexedBase(label)
+        label = self.symbol(name, spare, **assumptions)
+        self.symbols[label.name] = base = sympy.IndexedBase(label)
         return base
 
     def observe(self, dimension: int | None, **assumptions: bool) -> None:
@@ -66,7 +71,7 @@ class Sample:
 
     def ordered(self, kind: type[OrderStatistic], x: sympy.Expr) -> sympy.Expr:
         """An order statistic of one component, as `total` gives a sum."""
-        j = self.symbols["j"] if "j" in self.symbols else self.symbol("j", integer=True)
+        j = self._by_role.get("j") or self.symbol("j", integer=True)
         name = f"x_{kind.operator}" + "".join(map(str, x.indices[1:]))
         definition = kind(x.xreplace({self.index: j}), (j, 1, self.size))
         return self._named(name, definition, {"positive": True} if x.is_positive else {})
@@ -138,7 +143,18 @@ class Sample:
         """The amount in terms of the observations, or of their values if there are data."""
         if self.counts is None:
             # k, the number of successes, is the textbook's own symbol.
-            kept = self.symbols.get("k")
+            kept = self._by_role.get("k")
             return amount.xreplace({s: d for s, d in self.definitions.items() if s != kept})
-        sums = {found: self.computed(found) for found in amount.atoms(sympy.Sum)}
-        return amount.xreplace(sums).xreplace(self.values)
+        # sympy would work out the digits of a root again for each term that it builds on it.
+        roots = {root: sympy.Dummy(positive=root.is_positive) for root in amount.atoms(Root)}
+        masked = amount.xreplace(roots)
+        sums = {found: self.computed(found) for found in masked.atoms(sympy.Sum)}
+        spelled = masked.xreplace(sums).xreplace(self.values)
+        return _put_back(spelled, {mask: root for root, mask in roots.items()})
+
+
+def _put_back(amount: sympy.Expr, roots: dict[sympy.Expr, sympy.Expr]) -> sympy.Expr:
+    if not roots or not amount.has(*roots):
+        return amount
+    parts = [_put_back(part, roots) for part in amount.args]
+    return amount.func(*parts, evaluate=False) if parts else roots[amount]

@@ -12,7 +12,6 @@ from flint import arb, ctx
 from probkit.distributions.finite import exactly_ordered
 from probkit.errors import UndefinedError, UnsupportedError
 from probkit.estimation.ranges import End, Span
-from probkit.estimation.sample import Sample
 from probkit.estimation.showing import EQUALS, OBJECTIVE, SO, Line, Shown, bracketed, hat, plain
 from probkit.estimation.signs import size
 from probkit.estimation.tails import Tail
@@ -44,6 +43,7 @@ class Curve(NamedTuple):
     objective: sympy.Expr
     t: sympy.Symbol
     span: Span
+    is_concave: bool
     what: str
 
     def peaks(self) -> list[End]:
@@ -68,7 +68,9 @@ class Curve(NamedTuple):
         for left, right in pairwise([low, *inside, high]):
             trial = {t: inner_point(left, right)}
             flat = {f: f.args[0] * compare(f.args[0].xreplace(trial), 0) for f in folds}
-            points, signs = course_of(self.objective.xreplace(flat).diff(t), t, left, right)
+            points, signs = course_of(
+                self.objective.xreplace(flat).diff(t), t, left, right, self.is_concave
+            )
             whole = Course([*whole.points, *points, right], whole.signs + signs)
         return Course(whole.points[:-1], whole.signs)
 
@@ -116,22 +118,15 @@ class Curve(NamedTuple):
 class Comparison(Shown):
     """All the local maxima, with the highest."""
 
-    objective: sympy.Expr
-    unknown: sympy.Symbol
-    span: Span
-    sample: Sample
+    curve: Curve
     peaks: list[End]
     location: sympy.Expr
 
-    def _curve(self) -> Curve:
-        return Curve(self.sample.spelled_out(self.objective), self.unknown, self.span, "objective")
-
     def parts(self) -> list[Line]:
-        curve = self._curve()
+        curve = self.curve
         heights = ((p.value, to_decimal(midpoint(curve.height(p.value)), 8)) for p in self.peaks)
         lines: list[Line] = [[OBJECTIVE, bracketed(at), f" ≈ {value}"] for at, value in heights]
-        return [*lines[:-1], [*lines[-1], SO, hat(self.unknown), EQUALS, self.location]]
+        return [*lines[:-1], [*lines[-1], SO, hat(curve.t), EQUALS, self.location]]
 
     def holds(self) -> bool:
-        curve = self._curve()
-        return curve.peaks() == self.peaks and curve.highest(self.peaks) == self.location
+        return self.curve.peaks() == self.peaks and self.curve.highest(self.peaks) == self.location

@@ -114,11 +114,21 @@ class Signs(NamedTuple):
         found = self._by_cell(amount)
         if len(found) > 1:
             found &= _added([self.possible(term) for term in amount.args])
+        if found == ANY and amount.has(sympy.exp) and len(amount.args) == 2:
+            found = self._by_logs(*amount.args)
         if found == ANY and not (whole := factored(amount)).is_Add:
             parts = sympy.Mul.make_args(whole)
             if not any(part.is_Add and factored(part) != part for part in parts):
                 return self.possible(whole)
         return found
+
+    def _by_logs(self, a: sympy.Expr, b: sympy.Expr) -> frozenset[int]:
+        """exp(t) - 1 has the sign of t."""
+        above, below = (a, -b) if a.is_positive else (b, -a)
+        if not (above.is_positive and below.is_positive):
+            return ANY
+        gap = sympy.expand_log(sympy.log(above) - sympy.log(below))
+        return ANY if any(f.free_symbols for f in gap.atoms(sympy.log)) else self.possible(gap)
 
 
 def _added(terms: list[frozenset[int]]) -> frozenset[int]:

@@ -63,10 +63,9 @@ def trial_counts(data: Data, width: int | None = None, n: object = None) -> list
 
 
 def named_counts(
-    sample: Sample, outcomes: Sequence[Any], seen: Sequence[int] | None
+    sample: Sample, k: sympy.IndexedBase, outcomes: Sequence[Any], seen: Sequence[int] | None
 ) -> tuple[list[sympy.Expr], Assumption]:
     """The counts, or symbols for them, and the step that says which is which."""
-    k = sample.family("k", integer=True, nonnegative=True)
     names = [k[place + 1] for place in range(len(outcomes))]
     counts = names if seen is None else list(map(sympy.Integer, seen))
     lines: list[Line] = [

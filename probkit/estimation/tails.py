@@ -5,7 +5,7 @@ For u from some start to infinity, a value is held as exp(c u) u^p log(u)^q time
 
 from __future__ import annotations
 
-from functools import cmp_to_key
+from functools import cached_property, cmp_to_key
 from math import prod
 from typing import NamedTuple
 
@@ -37,18 +37,25 @@ class Tail:
     def __init__(self, value: sympy.Expr, t: sympy.Symbol, end: sympy.Expr, inward: int) -> None:
         self._point = -inward * _U if end.is_infinite else end + inward / _U
         self._balls: dict[sympy.Symbol, arb] = {}
-        value = value.rewrite((sympy.tanh, sympy.cosh, sympy.sinh), sympy.exp)
-        value = value.xreplace({t: self._point})
-        bounds = {
-            f: self._digamma(f.args[1]) for f in value.atoms(sympy.polygamma) if not f.args[0]
-        }
+        self._function, self._t, self._end = value, t, end
+
+    @cached_property
+    def _value(self) -> sympy.Expr:
+        value = self._function.rewrite((sympy.tanh, sympy.cosh, sympy.sinh), sympy.exp)
+        digammas = (f for f in value.atoms(sympy.polygamma) if f.args[0] == 0)
+        bounds = {f: self._digamma(f.args[1]) for f in digammas}
+        value = value.xreplace(bounds).xreplace({self._t: self._point})
         # Multiplied out, log(u) - ψ(u) loses the two logs that would hide its sign.
-        self._value = sympy.expand(value.xreplace(bounds), multinomial=False) if bounds else value
+        return sympy.expand(value, multinomial=False) if bounds else value
 
     def _digamma(self, z: sympy.Expr) -> sympy.Expr:
-        """1/(2z) < log(z) - ψ(z) < 1/z, for z > 0."""
+        """ψ(z) = ψ(z + 1) - 1/z, and 1/(2z) < log(z) - ψ(z) < 1/z for z > 0."""
+        limit = z.xreplace({self._t: self._end})
+        if limit != sympy.oo:
+            return sympy.digamma(z + 1) - 1 / z if limit == 0 else sympy.digamma(z)
         self._balls[share := sympy.Dummy(positive=True)] = arb(0.5).union(arb(1))
-        return sympy.log(z) - share / z
+        ratio = sympy.expand_mul(z.xreplace({self._t: self._point}) / _U)
+        return sympy.log(_U) + sympy.log(ratio) - share / z
 
     def point(self, start: int) -> sympy.Expr:
         return self._point.xreplace({_U: sympy.Integer(start)})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import sympy
@@ -21,7 +21,7 @@ from probkit.numbers.roots import Root
 BITS = 128
 STARTS = [2**bits for bits in (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)]
 _MAX_DEGREE = 40
-_MAX_WORK = 12_000_000  # nodes of an expression, evaluated
+_MAX_WORK = 6_000_000  # nodes of an expression, evaluated
 _MAX_PIECES = 4_000
 _OFF_CENTRE = sympy.Rational(2039, 4096)  # a root is likelier to be at the very middle
 
@@ -52,6 +52,12 @@ def _remembered(root: Stationary, bits: int) -> arb:
         return found if found.rel_accuracy_bits() > bits // 2 else Root._ball_(root)
 
 
+def function_of(value: sympy.Expr, *symbols: sympy.Symbol) -> sympy.Lambda:
+    """A function whose variables no substitution for the parameters can reach."""
+    bound = {t: sympy.Dummy(t.name, dummy_index=0, **t.assumptions0) for t in symbols}
+    return sympy.Lambda(tuple(bound.values()), value.xreplace(bound))
+
+
 class Course(NamedTuple):
     """The score has `signs[n]` just before `points[n]`, and the last sign after the last point."""
 
@@ -59,11 +65,13 @@ class Course(NamedTuple):
     signs: list[int]
 
 
-def course_of(score: sympy.Expr, t: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> Course:
-    """The signs of a smooth score between two ends."""
+def course_of(
+    score: sympy.Expr, t: sympy.Symbol, low: sympy.Expr, high: sympy.Expr, falls: bool
+) -> Course:
+    """The signs of a smooth score between two ends. `falls` says that it is known never to rise."""
     exact = _zeros_and_poles(score, t)
     if exact is None:
-        return _Bisection(score, t).course(low, high)
+        return _Bisection(score, t, falls).course(low, high)
     inside = (p for p in exact if _is_below(low, p) and _is_below(p, high))
     points = sorted(inside, key=exactly_ordered)
     trials = (inner_point(a, b) for a, b in pairwise([low, *points, high]))
@@ -105,7 +113,7 @@ def _zeros_and_poles(score: sympy.Expr, t: sympy.Symbol) -> set[sympy.Expr] | No
 def _real_roots(irreducible: sympy.Poly) -> list[sympy.Expr]:
     if irreducible.degree() <= 2:
         return [root for root in sympy.roots(irreducible) if root.is_real]
-    function = sympy.Lambda(irreducible.gen, irreducible.as_expr())
+    function = function_of(irreducible.as_expr(), irreducible.gen)
     brackets = irreducible.intervals(eps=sympy.Rational(1, 2**30), fast=True)
     return [Stationary(function, *bracket) for bracket, _ in brackets]
 
@@ -113,9 +121,15 @@ def _real_roots(irreducible: sympy.Poly) -> list[sympy.Expr]:
 class _Bisection:
     """Cuts the range until each piece has one sign, or a slope of one sign."""
 
-    def __init__(self, score: sympy.Expr, t: sympy.Symbol) -> None:
-        self._score, self._slope, self._t = score, score.diff(t), t
-        self._pieces = min(_MAX_PIECES, _MAX_WORK // (2 * size(score) + size(self._slope)))
+    def __init__(self, score: sympy.Expr, t: sympy.Symbol, falls: bool) -> None:
+        self._score, self._t, self._falls = score, t, falls
+        level, self._moving = score.as_independent(t, as_Add=True)
+        self._level = enclose(level, BITS)
+        self._slope = sympy.S.NegativeOne if falls else score.diff(t)  # then only its sign is used
+        self._pieces = min(_MAX_PIECES, _MAX_WORK // (2 * size(self._moving) + size(self._slope)))
+
+    def _at(self, t: arb) -> arb:
+        return self._level + ball(self._moving, {self._t: t})
 
     def course(self, low: sympy.Expr, high: sympy.Expr) -> Course:
         with ctx.workprec(BITS):
@@ -135,20 +149,21 @@ class _Bisection:
         )
 
     def _sign(self, point: sympy.Expr) -> int:
-        value = ball(self._score, {self._t: ball(point)})
+        value = self._at(ball(point))
         if not (value > 0 or value < 0):
             raise self._refusal(f"at {point}")
         return 1 if value > 0 else -1
 
     def _cut(self, end: sympy.Expr, inward: int, middle: sympy.Expr) -> sympy.Expr:
         """A rational point beyond which the score keeps its sign."""
-        if end.is_Rational and abs(ball(self._score, {self._t: ball(end)})) > 0:
+        if end.is_Rational and abs(self._at(ball(end))) > 0:
             return end
         tail = Tail(self._score, self._t, end, inward)
-        for start in STARTS:
-            point = tail.point(start)
-            if point.is_Rational and inward * (middle - point) > 0 and tail.sign_beyond(start):
-                return point
+        starts = {tail.point(start): start for start in STARTS}
+        points = [p for p in starts if p.is_Rational and inward * (middle - p) > 0]
+        settled = (p for p in points if self._falls and inward * self._at(ball(p)) > 0)
+        for point in chain(settled, (p for p in points if tail.sign_beyond(starts[p]))):
+            return point
         raise self._refusal(f"towards {end}")
 
     def _settle(
@@ -156,7 +171,7 @@ class _Bisection:
     ) -> list[tuple[sympy.Expr, sympy.Expr]]:
         """Note the piece's root, if it has just one, or return its halves."""
         piece, middle = ball(low).union(ball(high)), low + (high - low) * _OFF_CENTRE
-        if abs(ball(self._score, {self._t: piece})) > 0:
+        if abs(self._at(piece)) > 0:
             return []
         slope = ball(self._slope, {self._t: piece})
         if abs(slope) > 0:
@@ -165,7 +180,7 @@ class _Bisection:
                 course.signs.append(-course.signs[-1])
             return []
         centre = ball(middle)
-        if abs(ball(self._score, {self._t: centre}) + slope * (piece - centre)) > 0:
+        if abs(self._at(centre) + slope * (piece - centre)) > 0:
             return []
         return [(middle, high), (low, middle)]
 
@@ -173,7 +188,7 @@ class _Bisection:
         for _ in range(12):  # so that Newton's method starts close
             middle = low + (high - low) * _OFF_CENTRE
             low, high = (middle, high) if self._sign(middle) == before else (low, middle)
-        root = Stationary(sympy.Lambda(self._t, self._score), low, high)
+        root = Stationary(function_of(self._score, self._t), low, high)
         simple = simplest_near(root)
         close = ball(root).overlaps(ball(simple))
         return simple if close and self._score.xreplace({self._t: simple}) == 0 else root
