@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from math import inf
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -44,7 +45,7 @@ def pieces_of(value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.E
 def _roots(amount: sympy.Expr, x: sympy.Symbol) -> list[sympy.Expr]:
     cases = solved(amount, "==", x)
     equations = (a for case in cases for a, relation in case if relation == "==" and a.has(x))
-    return [tidy(x - equation / equation.diff(x)) for equation in equations]
+    return list(dict.fromkeys(tidy(x - equation / equation.diff(x)) for equation in equations))
 
 
 def _lies_in(point: sympy.Expr, low: sympy.Expr, high: sympy.Expr) -> bool:
@@ -55,6 +56,7 @@ def inverse(density: Density, q: sympy.Expr) -> sympy.Expr:
     """The x at which the cdf reaches q: in closed form if there is one, else as a `Root`."""
     x = sympy.Dummy("x", real=True)
     if density.free_symbols or q.free_symbols:
+        x = density.point()
         area = density._area(x)
         roots = [] if area.has(sympy.Piecewise) else _roots(area - q, x)
         if len(roots) != 1:
@@ -90,7 +92,24 @@ def _bracketed(rising: sympy.Lambda, low: sympy.Expr, high: sympy.Expr) -> sympy
         if sign_at(rising, point) == 0:
             return point
         ends.append(point)
-    return Root(rising, *ends)
+    return (
+        sympy.S.Zero
+        if ends[0] < 0 < ends[1] and sign_at(rising, sympy.S.Zero) == 0
+        else Root(rising, *ends)
+    )
+
+
+def limit_at(density: Density, point: sympy.Expr) -> sympy.Expr:
+    """The density where its formula is 0/0 or the like: the limit from within the support."""
+    gap = sympy.Dummy(positive=True)
+    near = density.formula(point - gap if point == density.bounds[1] else point + gap)
+    if near.has(sympy.Piecewise):
+        near = pieces_of(near, gap, sympy.S.Zero, sympy.oo)[0][2]
+    with suppress(NotImplementedError):
+        found = sympy.limit(near, gap, 0)
+        if not found.has(sympy.nan, sympy.zoo, sympy.Limit, sympy.AccumBounds):
+            return found
+    raise UndefinedError(f"the density of {density!r} has no value at {point}")
 
 
 def modes_of(density: Density) -> tuple[sympy.Expr, ...]:

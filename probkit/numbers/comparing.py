@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from itertools import count, islice
 from random import Random
+from typing import Any
 
 from probkit.display import shortened
 from probkit.errors import InputError, UnsupportedError
 from probkit.numbers.arithmetic import expression
-from probkit.numbers.lazy import is_symbolic, sympy
+from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
 from probkit.numbers.rational import integer_product
-from probkit.numbers.reading import Number, NumberLike, exact
+from probkit.numbers.reading import Number, NumberLike, exact, is_number
 
 _QUICK_BITS = (64, 256)
 _PATIENT_BITS = (1024, 4096, 16384, 65536)
 _MAX_OPERATIONS_TO_SIMPLIFY = 600
+_MAX_DEGREE_TO_FACTOR = 100
 
 
 def _numeric_sign(constant: sympy.Expr, precisions: tuple[int, ...]) -> int | None:
@@ -29,6 +32,18 @@ def _numeric_sign(constant: sympy.Expr, precisions: tuple[int, ...]) -> int | No
     return None
 
 
+def _beta_polynomial(a: sympy.Expr, b: sympy.Expr, *ends: sympy.Expr) -> sympy.Expr:
+    """With whole shapes, the incomplete beta function is a binomial tail."""
+    n = a + b - 1
+    if not (a.is_Integer and b.is_Integer and n < 10_000):
+        return sympy.betainc_regularized(a, b, *ends)
+    low, high = (
+        sympy.Add(*[sympy.binomial(n, j) * x**j * (1 - x) ** (n - j) for j in range(a, n + 1)])
+        for x in ends
+    )
+    return high - low
+
+
 def _normal_forms(value: sympy.Expr) -> Iterator[sympy.Expr]:
     from probkit.numbers.logarithms import split_logs
 
@@ -38,7 +53,10 @@ def _normal_forms(value: sympy.Expr) -> Iterator[sympy.Expr]:
         .rewrite((sympy.cosh, sympy.sinh), sympy.exp)
     )
     yield sympy.expand(value.as_numer_denom()[0])
-    if sympy.count_ops(value) > _MAX_OPERATIONS_TO_SIMPLIFY:
+    # To sympy, 1 + exp(-9000) is a polynomial of degree 9,000 in 1/e.
+    degrees = (power.exp.as_coeff_Mul(rational=True)[0].p for power in value.atoms(sympy.exp))
+    steep = any(abs(degree) > _MAX_DEGREE_TO_FACTOR for degree in degrees)
+    if steep or sympy.count_ops(value) > _MAX_OPERATIONS_TO_SIMPLIFY:
         return
     yield sympy.expand(sympy.factor(value, deep=True))
     yield sympy.simplify(sympy.expand_func(value))
@@ -49,7 +67,7 @@ def _normal_forms(value: sympy.Expr) -> Iterator[sympy.Expr]:
 
 def provably_zero(value: sympy.Expr) -> bool:
     """Does algebra reduce the expression to 0? False proves nothing."""
-    if value.is_Atom or _differs_somewhere(value, sympy.S.Zero, attempts=1):
+    if value.is_Atom or differs(value, sympy.S.Zero, attempts=1):
         return bool(value == 0)
     return any(form == 0 for form in _normal_forms(value))
 
@@ -90,7 +108,7 @@ def compare(left: Number | int, right: Number | int) -> int:
     return found
 
 
-def _sample_points(symbols: set[sympy.Symbol]) -> Iterator[dict[sympy.Symbol, sympy.Rational]]:
+def sample_points(symbols: set[sympy.Symbol]) -> Iterator[dict[sympy.Symbol, sympy.Rational]]:
     """Values for the symbols that meet their assumptions: small, large, whole and negative."""
     random = Random(0)
     pools = [
@@ -108,8 +126,9 @@ def _sample_points(symbols: set[sympy.Symbol]) -> Iterator[dict[sympy.Symbol, sy
         yield point
 
 
-def _differs_somewhere(left: sympy.Expr, right: sympy.Expr, attempts: int = 18) -> bool:
-    for point in islice(_sample_points(left.free_symbols | right.free_symbols), attempts):
+def differs(left: sympy.Expr, right: sympy.Expr, attempts: int = 18) -> bool:
+    """Do they provably differ at one of a few points? False proves nothing."""
+    for point in islice(sample_points(left.free_symbols | right.free_symbols), attempts):
         try:
             if _numeric_sign(left.subs(point) - right.subs(point), _QUICK_BITS):
                 return True
@@ -138,7 +157,7 @@ def equivalent(a: NumberLike, b: NumberLike) -> bool:
     difference = left - right
     if not difference.free_symbols and not difference.has(sympy.Sum, sympy.Product):
         return sign(difference) == 0
-    if _differs_somewhere(left, right):
+    if differs(left, right):
         return False
     if provably_zero(difference):
         return True
@@ -152,3 +171,23 @@ def _equivalent_matrices(a: sympy.Matrix, b: sympy.Matrix) -> bool:
     if getattr(a, "shape", None) != getattr(b, "shape", None):
         raise InputError("a matrix can be compared only with a matrix of the same shape")
     return all(map(equivalent, sympy.Matrix(a), sympy.Matrix(b)))
+
+
+def representatives(values: Iterable[Any]) -> dict[Any, Any]:
+    """For each irrational constant that equals another value in a different spelling, that one."""
+    from probkit.numbers.enclosure import enclose
+
+    found = {}
+    nearby: dict[str, list[Any]] = {}
+    numbers = (v for v in dict.fromkeys(values) if is_number(v) and not has_symbols(v))
+    for value in sorted(numbers, key=is_symbolic):
+        with suppress(UnsupportedError):
+            # The offset keeps simple numbers away from the places where digits roll over.
+            digits = enclose(expression(value) + sympy.Catalan, 256).str(12, radius=False)
+            others = nearby.setdefault(digits, [])
+            same = next((o for o in others if compare(o, value) == 0), None)
+            if same is None:
+                others.append(value)
+            else:
+                found[value] = same
+    return found

@@ -80,7 +80,7 @@ def assert_close(
             raise AssertionError(f"{show(approximate)} is not {to_decimal(exact_value)}")
         return
     expected = constant(exact(exact_value))
-    found = reported(approximate, f"the approximation of {described(expected)}")
+    found = reported(approximate, "the approximate value")
     if not is_within(found, expected, relative) and compare(size(found - expected), absolute) > 0:
         fault = _fault(found, expected, rel)
         raise AssertionError(f"{show(approximate)} is not {described(expected)}: {fault}")

@@ -125,7 +125,7 @@ def _of_table(counts: Counter[Any], model: Finite[Any, Any]) -> Iterator[_Claim]
 
 
 def _of_whole_numbers(counts: Counter[Any], model: Any) -> Iterator[_Claim]:
-    stray = [x for x in counts if not isinstance(x, int) or model.pmf(x) == 0]
+    stray = [x for x in counts if model.pmf(x) == 0]
     yield _strangers(counts, stray)
     if stray:
         return

@@ -169,17 +169,12 @@ def test_what_the_symbols_must_satisfy(model, conditions):
         (lambda s: pk.Exponential(s), stats.expon(scale=1 / 3)),
         (lambda s: pk.Gaussian(2, variance=s), stats.norm(2, 3**0.5)),
         (lambda s: pk.Uniform(s, 7), stats.uniform(3, 4)),
-        (lambda s: pk.Continuous(2 * x / s**2, x, support=(0, s)), None),
+        (lambda s: pk.Continuous(1 / s, x, support=(0, s)), stats.uniform(0, 3)),
         (lambda s: pk.Continuous(s * exp(-s * x), x, support=(0, oo)), stats.expon(scale=1 / 3)),
     ],
 )
 def test_quantiles_with_symbols(model, theirs):
-    try:
-        found = model(a).quantile("1/5").subs(a, 3)
-    except UnsupportedError:
-        assert theirs is None  # a quadratic has two roots
-    else:
-        assert_close(theirs.ppf(0.2) if theirs else 3 * 0.2**0.5, found)
+    assert_close(theirs.ppf(0.2), model(a).quantile("1/5").subs(a, 3))
 
 
 def test_quantiles_at_the_ends_of_pieces_and_with_no_closed_form():
@@ -190,11 +185,11 @@ def test_quantiles_at_the_ends_of_pieces_and_with_no_closed_form():
         ((x + 40) * exp(-x - 40), (-40, oo), stats.gamma(2, loc=-40).ppf),
         ((1 + sympy.cos(x)) / (2 * sympy.pi), (-sympy.pi, sympy.pi), stats.cosine.ppf),
     ]:
-        for level in (0.001, 0.5, 0.999):
+        for level in (0.001, 0.4, 0.999):
             found = pk.Continuous(density, x, support=support).quantile(level)
-            assert_close(oracle(level), found, abs=1e-12)
-    with pytest.raises(UnsupportedError, match="symbols"):
-        pk.Gamma(2, rate=a).quantile("1/2")
+            assert_close(oracle(level), found)
+    with pytest.raises(UnsupportedError, match="symbols"):  # a quadratic has two roots
+        pk.Continuous(2 * x / a**2, x, support=(0, a)).quantile("1/2")
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,8 @@ class Selection:
 
     def run(self):
         files = dict.fromkeys(name.partition("::")[0] for name in self.names)
-        return pytest.main(["-x", "--tb=no", "-pno:cacheprovider", *files], plugins=[self])
+        code = pytest.main(["-x", "--tb=no", "-pno:cacheprovider", *files], plugins=[self])
+        return code not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
 
 
 def rounds_for(mutant, folder, budget):
