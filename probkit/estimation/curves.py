@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _POINTS = 300
-_DEPTH = 5  # the curve is drawn until it has fallen to exp(-5) of its height
+_DEPTH = 4  # the curve is drawn until it has fallen to exp(-4) of its height
 
 
 def draw(
@@ -53,8 +53,8 @@ def draw(
         color=line.get_color(),
         label=f"maximum at {name} = {to_decimal(result[chosen], 4)}",
     )
-    ax.set(xlabel=name, ylabel=f"{problem.what} / its maximum", ylim=(0, 1.2))
-    ax.legend(loc="upper right", frameon=False)
+    ax.set(xlabel=name, ylabel=f"{problem.what} / its maximum", ylim=(0, 1.25))
+    ax.legend(loc="upper right")
     return ax
 
 

@@ -153,7 +153,15 @@ def _maximised(problem: Problem, placed: priors.Placed) -> Found:
     problem.steps.append(
         Assumption(f"The range, in which the model is a distribution{covering}", ranges)
     )
-    found = Ascent(problem).maximum()
+    try:
+        found = Ascent(problem).maximum()
+    except UndefinedError as error:
+        if not problem.has_gaps:
+            raise
+        raise UnsupportedError(
+            "the parameters' range is in several pieces, and no maximum is proved across them: "
+            "choose one with an assumption, such as Symbol('t', positive=True)"
+        ) from error
     if not any(isinstance(value, sympy.Eq) for value in found.values()):
         # The method keeps to the bounds that it knows, but it may have met an open end.
         unknown = [c for c in problem.claims if c[1] == ">" or not _is_bound(problem, c)]

@@ -12,7 +12,15 @@ import sympy
 
 from probkit.derivation.steps import Step
 from probkit.estimation.sample import Sample
-from probkit.estimation.showing import EQUALS, OBJECTIVE, SO, Line, Markup, Shown, derivative
+from probkit.estimation.showing import (
+    EQUALS,
+    SO,
+    Line,
+    Markup,
+    Shown,
+    derivative,
+    markup,
+)
 from probkit.estimation.signs import vanishes
 
 _LAGRANGIAN = Markup("Λ", r"\Lambda")
@@ -71,8 +79,8 @@ class Concavity(Shown):
     curvature: sympy.Expr
 
     def parts(self) -> list[Line]:
-        second = derivative(self.mass, derivative(self.mass, OBJECTIVE))
-        second = Markup(f"∂²ℓ/∂{self.mass}²", second.typeset)
+        text, typeset = markup(self.mass)
+        second = Markup(f"∂²ℓ/∂{text}²", rf"\frac{{\partial^2 \ell}}{{\partial {{{typeset}}}^2}}")
         return [[second, EQUALS, self.curvature, Markup(" ≤ 0", r" \le 0")]]
 
     def holds(self) -> bool:

@@ -192,6 +192,7 @@ def _sum_over_the_data(problem: Problem, log: sympy.Expr, support: list[Claim], 
             _learn(problem, list(_bounds_on(total, statistic, support, problem)))
         else:
             is_whole = False
+    _learn(problem, list(_squares(log, problem)))
     added = sympy.Add(*[a * b for a, b in terms])
     problem.objective = varying(added, unknowns)
     is_whole = is_whole and 1 not in separated(added, unknowns)
@@ -203,6 +204,22 @@ def _sum_over_the_data(problem: Problem, log: sympy.Expr, support: list[Claim], 
         )
     reason = "The likelihood of independent observations D, and its logarithm"
     problem.steps.append(Likelihood(reason, tuple(terms), problem.objective, unknowns, is_whole))
+
+
+def _squares(log: sympy.Expr, problem: Problem) -> Iterator[Claim]:
+    """A sum of squares is never negative, about a known centre or about the mean."""
+    sample = problem.sample
+    named = {d.function: s for s, d in sample.definitions.items() if isinstance(d, sympy.Sum)}
+    if sample.counts is not None:
+        return
+    for statistic, total in named.items():
+        if statistic**2 in named:
+            yield sample.size * named[statistic**2] - total**2, ">="
+    named[sympy.S.One] = sample.size
+    for square in (p for p in log.atoms(sympy.Pow) if p.exp == 2 and p.base.is_Add):
+        parts = separated(square, sample.point)
+        if not square.has(*problem.unknowns) and parts.keys() <= named.keys():
+            yield sympy.Add(*[c * named[statistic] for statistic, c in parts.items()]), ">="
 
 
 def _uses(problem: Problem, symbol: sympy.Expr) -> bool:

@@ -9,9 +9,18 @@ import sympy
 
 from probkit.calculus.cells import Cell, Claim
 from probkit.derivation.steps import Note, Step
+from probkit.distributions.categorical import Categorical
 from probkit.distributions.protocol import Distribution
 from probkit.errors import InputError, UndefinedError
-from probkit.estimation.ranges import assumed_of, cases, claims_of, hull
+from probkit.estimation.ranges import (
+    assumed_of,
+    cases,
+    claims_of,
+    fills,
+    hull,
+    real_where,
+    without_echoes,
+)
 from probkit.estimation.sample import Sample
 from probkit.estimation.signs import Signs, vanishes
 from probkit.numbers.printing import literal
@@ -28,7 +37,8 @@ def parameters_of(model: object, parameters: Parameters) -> list[sympy.Symbol]:
             f"Bernoulli(theta), not {literal(model)}"
         )
     free = model.free_symbols
-    symbols = [s for s in dict.fromkeys(_symbols_in(model.parameters)) if s in free]
+    arguments = model.weights().table if isinstance(model, Categorical) else model.parameters
+    symbols = [s for s in dict.fromkeys(_symbols_in(arguments)) if s in free]
     if not symbols:
         raise InputError(f"{model!r} has nothing to estimate: make a parameter a sympy Symbol")
     if parameters is None:
@@ -80,6 +90,9 @@ class Problem:
         self.unknowns = tuple(self._inner[s] for s in parameters)
         claims = claims_of(conditions) + [claim for s in symbols for claim in assumed_of(s)]
         self.claims = [(self.inner(amount), relation) for amount, relation in claims]
+        self.claims[:0] = [claim for amount, _ in self.claims for claim in real_where(amount)]
+        self.has_gaps = False
+        """Does the range that is searched include values that the model does not allow?"""
         self.signs = Signs(Cell(), sample)
         equations = [c for c in conditions if isinstance(c, sympy.Eq)]
         whole = [c.lhs for c in equations if c.has(sympy.floor)]
@@ -110,7 +123,7 @@ class Problem:
         """The amounts that must be 0."""
         return [found for found in map(self.inner, self._equations) if found.has(*self.unknowns)]
 
-    def restrict(self, claims: Iterable[Claim]) -> None:
+    def restrict(self, claims: Iterable[Claim], formula: sympy.Expr | None = None) -> None:
         """Narrow the range. It may stay too wide, so the estimate is checked against the claims."""
         claims = list(claims)
         self.claims += [claim for claim in claims if claim not in self.claims]
@@ -120,12 +133,15 @@ class Problem:
                 f"the {self.what} is 0 for every value of {', '.join(map(str, self.unknowns))}: "
                 "no value in the range could give these data"
             )
+        if formula is not None:
+            cells = without_echoes(cells, self.unknowns, formula)
         self.signs = self.signs._replace(cell=hull(cells))
+        self.has_gaps |= not fills(cells, self.signs.cell)
 
     def settle_signs(self, formula: sympy.Expr) -> None:
         """Find the range, and tell sympy which symbols it makes positive, so powers come apart."""
         self._take_factors_as_positive()
-        self.restrict(self.claims)
+        self.restrict(self.claims, self.inner(formula))
         for t in self.unknowns:
             self._take_scale_as_positive(t, self.inner(formula))
         positive = {
@@ -156,7 +172,8 @@ class Problem:
         never_zero = never_zero or formula.xreplace({t: 0}).has(sympy.nan, sympy.zoo)
         undecided = never_zero and not self.signs.of(t)
         if undecided and vanishes(formula - formula.xreplace({t: -t})):
-            self.restrict([(t, ">")])
+            self.has_gaps = False
+            self.restrict([(t, ">"), *self.claims])
             self.steps.append(
                 Note(f"{t} and -{t} give the same distribution, so {t} is taken to be positive")
             )

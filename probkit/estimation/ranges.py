@@ -80,6 +80,45 @@ def hull(cells: Sequence[Cell]) -> Cell:
     return Cell().including(r for r in rows if all(cell.implies(r) for cell in cells)) or Cell()
 
 
+def fills(cells: Sequence[Cell], whole: Cell) -> bool:
+    """Do the cells leave no gap in their hull?"""
+    gaps = [whole]
+    for cell in cells:
+        outside = (gap.including([row.negated()]) for gap in gaps for row in cell)
+        gaps = list({gap for gap in outside if gap is not None and not gap.is_empty()})
+        if len(gaps) > _MAX_CASES:
+            return False
+    return not gaps
+
+
+def without_echoes(
+    cells: list[Cell], unknowns: Sequence[sympy.Symbol], formula: sympy.Expr
+) -> list[Cell]:
+    """Less the flat cells that add no new distribution: where p is 0, p × q >= 0 allows any q."""
+    solid = [cell for cell in cells if not cell.is_empty(frozenset(unknowns))]
+    if not solid or len(solid) == len(cells):
+        return cells
+    bounds = hull(solid)
+
+    def is_new(cell: Cell) -> bool:
+        spans = {t: span_of(t, cell) for t in unknowns}
+        rest = formula.xreplace({t: low.value for t, (low, high) in spans.items() if low == high})
+        broken = [row for row in bounds if not cell.implies(row)]
+        pinned = [t for t, (low, high) in spans.items() if low == high]
+        return any(
+            row.involves(t) and (t in pinned or rest.has(t)) for row in broken for t in unknowns
+        )
+
+    return solid + [cell for cell in cells if cell not in solid and is_new(cell)]
+
+
+def real_where(amount: sympy.Expr) -> list[Claim]:
+    """What the roots and logs in an amount need."""
+    roots = (p for p in amount.atoms(sympy.Pow) if p.exp.is_Rational and not p.exp.is_Integer)
+    found: list[Claim] = [(root.base, ">=") for root in sympy.ordered(roots)]
+    return found + [(log.args[0], ">") for log in sympy.ordered(amount.atoms(sympy.log))]
+
+
 class End(NamedTuple):
     value: sympy.Expr
     closed: bool

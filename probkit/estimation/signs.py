@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import product
-from math import prod
+from math import lcm, prod
 from typing import NamedTuple
 
 import sympy
@@ -16,6 +16,7 @@ from probkit.numbers.comparing import compare, provably_zero
 
 ANY = frozenset({-1, 0, 1})
 _MAX_SIZE_TO_FACTOR = 400
+_MAX_ROOT = 6
 
 
 def size(amount: sympy.Basic) -> int:
@@ -114,18 +115,24 @@ class Signs(NamedTuple):
         found = self._by_cell(amount)
         if len(found) > 1:
             found &= _added([self.possible(term) for term in amount.args])
-        if found == ANY and amount.has(sympy.exp) and len(amount.args) == 2:
-            found = self._by_logs(*amount.args)
+        if found == ANY and len(amount.args) == 2:
+            found = self._of_difference(*amount.args)
         if found == ANY and not (whole := factored(amount)).is_Add:
             parts = sympy.Mul.make_args(whole)
             if not any(part.is_Add and factored(part) != part for part in parts):
                 return self.possible(whole)
         return found
 
-    def _by_logs(self, a: sympy.Expr, b: sympy.Expr) -> frozenset[int]:
-        """exp(t) - 1 has the sign of t."""
-        above, below = (a, -b) if a.is_positive else (b, -a)
-        if not (above.is_positive and below.is_positive):
+    def _of_difference(self, a: sympy.Expr, b: sympy.Expr) -> frozenset[int]:
+        """Through a rising function: exp(t) - 1 has the sign of t, and sqrt(t) - 1 of t - 1."""
+        above, below = (a, -b) if self.of(a) == 1 else (b, -a)
+        if self.of(above) != 1 or self.of(below) != 1:
+            return ANY
+        exponents = (e for side in (above, below) for e in side.as_powers_dict().values())
+        power = lcm(*[int(e.q) for e in exponents if isinstance(e, sympy.Rational)])
+        if 1 < power <= _MAX_ROOT and not (above - below).has(sympy.exp):
+            return self._by_cell(above**power - below**power)
+        if not (above - below).has(sympy.exp) or not (above * below).is_positive:
             return ANY
         gap = sympy.expand_log(sympy.log(above) - sympy.log(below))
         return ANY if any(f.free_symbols for f in gap.atoms(sympy.log)) else self.possible(gap)

@@ -32,8 +32,8 @@ class Table(NamedTuple):
         if isinstance(model, Multinomial):
             return cls(list(range(1, len(model.p) + 1)), list(map(expression, model.p)))
         if isinstance(model, Categorical):
-            masses = model.parameters["masses"]
-            return cls(list(masses), list(map(expression, masses.values())))
+            weights, total = model.weights()
+            return cls(list(weights), [expression(weight) / total for weight in weights.values()])
         return None
 
 

@@ -81,6 +81,12 @@ def test_against_an_optimiser(model, log_density, bounds):
         assert float(formula) == pytest.approx(best.x, abs=1e-4)
 
 
+@pytest.mark.parametrize("mean", [mu, 1])
+def test_a_precision_is_one_over_the_variance(mean):
+    variance = on_data(derive_mle(pk.Gaussian(mean, variance=v)), DATA)[v]
+    assert on_data(derive_mle(pk.Gaussian(mean, variance=1 / t)), DATA)[t] == 1 / variance
+
+
 def test_the_digits_of_a_root_are_right():
     shape = derive_mle(pk.Gamma(a, rate=b), data=DATA).result[a]
     assert pk.to_decimal(shape, 50) == pk.to_decimal(pk.Gamma.fit(DATA).shape, 50)
@@ -143,6 +149,8 @@ def test_the_linkage_model_with_zero_counts(data):
             [1, 2, 2, 4],
             {p: "3/4", q: "1/4"},
         ),
+        (pk.Categorical({1: p * q, 2: p * (1 - q), 3: 1 - p}), [3, 1, 2, 2], {p: "3/4", q: "1/3"}),
+        (pk.Bernoulli(sqrt(t)), [1, 0, 0], {t: "1/9"}),
         (pk.Bernoulli(t), [0] * 5, {t: 0}),
         (pk.Bernoulli(1 / (1 + exp(-t))), [1, 1, 0], {t: log(2)}),
         (pk.Bernoulli(exp(-t)), [1, 0, 0], {t: log(3)}),

@@ -32,6 +32,7 @@ WAVE = pk.Gaussian(sympy.sin(t), variance=1)
         (pk.Uniform(t, t + 1), [1, 3], UndefinedError, "0 for every value"),
         (pk.Gaussian(a + b, variance=1), [1], UndefinedError, "not unique"),
         (pk.Categorical({1: p, 2: q, 3: "1/2"}), [3], UndefinedError, "not unique"),
+        (pk.Uniform(t, t**2), [3, 4], UnsupportedError, "several pieces"),
         (WAVE, [0, 1], UnsupportedError, "cannot be certified"),
         ("mixture", [1], UnsupportedError, "never negative"),
         (pk.Beta(a, b), ["1/2"], UnsupportedError, "no root"),
