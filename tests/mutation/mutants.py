@@ -1,6 +1,7 @@
 """cosmic-ray's mutants of a package, less those in code that only a type checker reads."""
 
 import ast
+from itertools import islice
 from random import Random
 from typing import NamedTuple
 
@@ -57,6 +58,15 @@ def _definition(source, line):
     return min((span for span in spans if line in span), key=len, default=range(0))
 
 
+def _compiles(mutant):
+    """cosmic-ray also replaces the * of a signature. Killing that says nothing of the tests."""
+    try:
+        ast.parse(mutant.source)
+    except SyntaxError:
+        return False
+    return True
+
+
 def sample_of(folder, package, size, seed):
     """How many mutants the package has, and a uniform sample of them."""
     kinds = map(plugins.get_operator, sorted(plugins.operator_names()))
@@ -66,7 +76,8 @@ def sample_of(folder, package, size, seed):
         for path in sorted((folder / "probkit" / package).rglob("*.py"))
     }
     sites = [(path, *site) for path, text in sources.items() for site in _sites(text, operators)]
-    return len(sites), [
+    mutants = (
         Mutant(path, line, _definition(sources[path], line), mutate_code(sources[path], *change))
-        for path, *change, line in Random(seed).sample(sites, min(size, len(sites)))
-    ]
+        for path, *change, line in Random(seed).sample(sites, len(sites))
+    )
+    return len(sites), list(islice(filter(_compiles, mutants), size))

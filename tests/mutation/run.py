@@ -68,10 +68,10 @@ class Survey:
 
     def run(self):
         with self.tracer.collect():
-            pytest.main(["--ignore=tests/typing"], plugins=[self])
+            code = pytest.main(["--ignore=tests/typing"], plugins=[self])
         self.tracer.save()
         Path("seconds.json").write_text(json.dumps(self.seconds))
-        return 0
+        return code not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
 
 
 class Selection:
@@ -135,7 +135,8 @@ def surveyed_copy(work):
     folder = work / "checkout"
     if not folder.exists():
         shutil.copytree(CHECKOUT, folder, ignore=shutil.ignore_patterns(".*", "__pycache__"))
-        in_fork(folder, lambda: Survey().run(), 3600)
+        if in_fork(folder, lambda: Survey().run(), 3600) != 0:
+            sys.exit((folder / "pytest.log").read_text())
         print((folder / "pytest.log").read_text().splitlines()[-1])
     return folder
 
