@@ -9,6 +9,7 @@ import sympy
 
 from probkit.calculus.cells import Cell, Claim, symbols_of
 from probkit.calculus.facts import named
+from probkit.calculus.solving import UNSOLVED
 from probkit.errors import UnsupportedError
 
 _BRANCHING = (sympy.Piecewise, sympy.Abs, sympy.Max, sympy.Min, sympy.sign, sympy.Heaviside)
@@ -47,11 +48,19 @@ class Splitter(NamedTuple):
     """The variables of integration: a cell that is flat in one of them is dropped."""
     spend: Callable[[int], None]
 
+    def keeping_flats(self) -> Splitter:
+        """A flat cell matters as long as a delta may put all the mass on it."""
+        return self._replace(reals=frozenset())
+
     def narrowed(self, cell: Cell, claims: list[Claim]) -> list[Cell]:
         """The cell where the claims hold too, or nothing."""
-        found = cell.where(claims)
+        found = cell.where(claim for claim in claims if claim is not UNSOLVED)
         self.spend(len(cell))
-        return [] if found is None or found.is_empty(self.reals) else [found]
+        if found is None or found.is_empty(self.reals):
+            return []
+        if UNSOLVED in claims:
+            raise UnsupportedError("a sine or tangent is solved only within two turns of 0")
+        return [found]
 
     def all_of(self, conditions: list[sympy.Basic], cell: Cell) -> list[Cell]:
         """Disjoint cells that make up the part of the cell where every condition holds."""

@@ -15,6 +15,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import sympy
 
+from probkit.errors import UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparing import compare
 from probkit.numbers.rational import over_one_denominator
@@ -91,8 +92,10 @@ def _primitive(terms: dict[sympy.Expr, int], constant: Number, strict: bool) -> 
 @lru_cache(maxsize=20_000)
 def inequality(amount: sympy.Expr, strict: bool) -> Inequality | bool:
     """amount > 0 or amount >= 0 in normal form, or its truth if it has no symbols."""
-    if amount.is_infinite:
-        return bool(amount > 0)
+    if (offset := amount.as_coeff_Add()[0]) in (sympy.oo, -sympy.oo):
+        return bool(offset > 0)
+    if amount.has(sympy.zoo, sympy.nan, sympy.oo, -sympy.oo):
+        raise UnsupportedError("a bound of the region divides by zero where two of its sides meet")
     terms = sympy.Add.make_args(sympy.Add(*distributed(amount)))
     constant = sympy.Add(*[term for term in terms if not symbols_of(term)])
     pairs = [term.as_coeff_Mul() for term in terms if symbols_of(term)]
@@ -165,7 +168,9 @@ def _projected(
     """What is left when every term but `keep` is eliminated; None if that is a contradiction."""
     rows: dict[Direction, Inequality] = {}
     terms = {term for row in cell for term, _ in row.direction}
-    for row in [*cell, *_known_signs(terms)]:
+    # A variable that sympy takes as positive has its bound at 0 in the cell, and may sit on it.
+    signs = (row for row in _known_signs(terms) if row._replace(strict=False) not in cell)
+    for row in [*cell, *signs]:
         flat = not row.strict and any(term in reals for term, _ in row.direction)
         _tighten(rows, row._replace(strict=True) if flat else row)
     while True:

@@ -11,6 +11,7 @@ from probkit.calculus.cases import Splitter
 from probkit.calculus.cells import Cell, inequality, symbols_of
 from probkit.calculus.elimination import Eliminator, Parts, gathered
 from probkit.calculus.pieces import assembled
+from probkit.calculus.preparing import cell_of, renaming, without_rounding
 from probkit.calculus.solving import solved
 from probkit.errors import UndefinedError, UnsupportedError
 from probkit.work import Budget
@@ -42,9 +43,9 @@ def integrate(
     1/24
     """
     reals, wholes, budget = list(reals), list(wholes), budget or Budget()
-    integrand, region, zeros = _without_rounding(integrand, region, zeros, reals, wholes)
+    integrand, region, zeros = without_rounding(integrand, region, zeros, reals, wholes)
     whole_problem = sympy.Tuple(integrand, *region, *zeros, *known)
-    names = _renaming(whole_problem, region, reals, wholes, known)
+    names = renaming(whole_problem, region, reals, wholes, known)
     back = {new: old for old, new in names.items()}
 
     def renamed(values: Iterable[sympy.Basic]) -> list[sympy.Basic]:
@@ -57,12 +58,12 @@ def integrate(
     # sympy drops x >= 0 for a symbol that it knows to be so, and that is a bound.
     start = facts.including(inequality(x, False) for x in variables if x.is_nonnegative)
     parts: list[tuple[Cell, sympy.Expr]] = []
-    for whole in splitter.all_of(renamed(region), start or facts):
-        for cell, (value, *amounts) in splitter.forms(
-            sympy.Tuple(*renamed([integrand, *zeros])), whole
-        ):
+    early = splitter.keeping_flats() if zeros else splitter
+    amounts = sympy.Tuple(*renamed([integrand, *zeros]))
+    for whole in early.all_of(renamed(region), start or facts):
+        for cell, (value, *rest) in early.forms(amounts, whole):
             if value != 0:
-                parts += _with_zeros(eliminator, variables, cell, value, amounts)
+                parts += _with_zeros(eliminator, variables, cell, value, rest)
     simple = gathered(
         part for cell, value in parts for part in _simplified(eliminator, cell, value)
     )
@@ -77,73 +78,9 @@ def integrate(
     return result
 
 
-def _without_rounding(
-    integrand: sympy.Expr,
-    region: Sequence[sympy.Basic],
-    zeros: Sequence[sympy.Expr],
-    reals: list[sympy.Symbol],
-    wholes: list[sympy.Symbol],
-) -> tuple[sympy.Expr, list[sympy.Basic], list[sympy.Expr]]:
-    """The floor of a real variable is one more whole variable, which is added to `wholes`."""
-    problem = sympy.Tuple(integrand, sympy.Tuple(*region), sympy.Tuple(*zeros))
-    steps: list[sympy.Basic] = []
-    for part in list(sympy.ordered(problem.atoms(sympy.floor, sympy.ceiling, sympy.Mod)))[::-1]:
-        if not symbols_of(part).isdisjoint(reals):
-            wholes.append(k := sympy.Dummy("k", integer=True))
-            if isinstance(part, sympy.Mod):
-                inner, form = part.args[0] / part.args[1], part.args[0] - part.args[1] * k
-            else:
-                turn = 1 if isinstance(part, sympy.floor) else -1
-                inner, form = turn * part.args[0], turn * k
-            problem = problem.xreplace({part: form})
-            steps = [*[step.xreplace({part: form}) for step in steps], inner >= k, inner < k + 1]
-    return problem[0], [*problem[1], *steps], list(problem[2])
-
-
 def spender(budget: Budget) -> Callable[[int], None]:
     hint = "use fewer variables or conditions, or ask for a mean, which adds term by term"
     return lambda units: budget.spend(units * _STEPS_PER_UNIT, "splitting the region", hint)
-
-
-def cell_of(conditions: Iterable[sympy.Basic]) -> Cell:
-    """What the plain inequalities among the conditions say."""
-    flat = (part for condition in conditions for part in sympy.And.make_args(condition))
-    plain = (c for c in flat if c.is_Relational and c.rel_op in ("<", "<=", ">", ">="))
-    return Cell().including(inequality(c.gts - c.lts, "=" not in c.rel_op) for c in plain) or Cell()
-
-
-def _renaming(
-    problem: sympy.Basic,
-    region: Sequence[sympy.Basic],
-    reals: list[sympy.Symbol],
-    wholes: list[sympy.Symbol],
-    known: Sequence[sympy.Basic],
-) -> dict[sympy.Symbol, sympy.Symbol]:
-    """Stand-ins that carry what is known of each symbol as assumptions, for sympy to use."""
-    facts, everything = cell_of(known), cell_of([*known, *region])
-    whole = {
-        *wholes,
-        *(c.lhs for c in known if isinstance(c, sympy.Eq) and c.rhs == sympy.floor(c.lhs)),
-    }
-    for equation in sympy.Tuple(*region).atoms(sympy.Eq):  # in P(N == k), k is whole
-        symbols = symbols_of(equation)
-        sides = [side for side in equation.args if side.is_Symbol and side.is_integer is None]
-        if symbols.isdisjoint(reals) and not symbols.isdisjoint(wholes):
-            stand_ins = {side: sympy.Dummy(integer=True) for side in {*sides, *wholes}}
-            whole.update(sides * bool((equation.lhs - equation.rhs).xreplace(stand_ins).is_integer))
-    names = {}
-    for symbol in sympy.ordered(symbols_of(problem) | {*reals, *wholes}):
-        source = everything if symbol in reals or symbol in wholes else facts
-        wanted = {"integer" if symbol in whole else "real": True}
-        if symbol in reals and source.implies(inequality(symbol, False)):
-            wanted["positive"] = True  # one point does not change an integral
-        elif symbol not in wholes and source.implies(inequality(symbol, True)):
-            wanted["positive"] = True
-        elif source.implies(inequality(symbol, False)):
-            wanted["nonnegative"] = True
-        if symbol.is_Symbol and not all(getattr(symbol, f"is_{name}") for name in wanted):
-            names[symbol] = sympy.Dummy(symbol.name, **{**symbol.assumptions0, **wanted})
-    return names
 
 
 def _with_zeros(
@@ -155,10 +92,13 @@ def _with_zeros(
 ) -> Parts:
     """δ(g(x)) puts x at each root of g, and divides by |g'(x)|."""
     if not amounts:
-        yield from _without_all(eliminator, variables, {cell: value}).items()
+        if not cell.is_empty(eliminator.splitter.reals):
+            yield from _without_all(eliminator, variables, {cell: value}).items()
         return
-    amount, splitter = amounts[0], eliminator.splitter
-    candidates = [x for x in variables if x in splitter.reals and x in symbols_of(amount)]
+    amount, splitter = amounts[0], eliminator.splitter.keeping_flats()
+    candidates = [
+        x for x in variables if x in eliminator.splitter.reals and x in symbols_of(amount)
+    ]
     if not candidates:  # no spread here, so no density
         return
     x = min(
@@ -168,10 +108,15 @@ def _with_zeros(
     for case in solved(amount, "==", x):
         equation = next((a for a, relation in case if relation == "==" and a.has(x)), None)
         if equation is None:
+            splitter.narrowed(cell, case)  # raises if this is where solving gave up
             continue
         root = {x: sympy.expand_mul(x - equation / equation.diff(x))}
         bounded = cell.where(claim for claim in case if claim[0] != equation)
-        for part in [] if bounded is None else eliminator.replaced(bounded, x, root[x]):
+        for part in (
+            []
+            if bounded is None
+            else eliminator._replace(splitter=splitter).replaced(bounded, x, root[x])
+        ):
             density = (value / sympy.Abs(amount.diff(x))).xreplace(root)
             rest = sympy.Tuple(density, *amounts[1:]).xreplace(root)
             for piece, (inner, *later) in splitter.forms(rest, part):

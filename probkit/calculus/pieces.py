@@ -69,6 +69,8 @@ def _agree(a: sympy.Expr, b: sympy.Expr) -> bool:
     """A point where the value is infinite goes with either side."""
     if a.has(sympy.nan, sympy.zoo, sympy.oo):
         return True
+    if b.has(sympy.nan, sympy.zoo, sympy.oo):
+        return False
     return bool(tidy(a - b) == 0 or (not symbols_of(a - b) and provably_zero(a - b)))
 
 

@@ -16,6 +16,10 @@ from probkit.numbers.comparing import sign
 Cases: TypeAlias = "list[list[Claim]]"
 """Disjoint alternatives, each a list of claims that all hold."""
 
+UNSOLVED: Claim = (sympy.Dummy("unsolved"), ">")
+"""Marks a case that was not solved. That is an error only where the case can occur."""
+
+_HALF_TURNS = 4
 _ALWAYS: Cases = [[]]
 # Rising functions, each with its inverse and the size that it tends to.
 _BOUNDED = {sympy.atan: (sympy.tan, sympy.pi / 2), sympy.erf: (sympy.erfinv, sympy.S.One)}
@@ -77,6 +81,11 @@ def _isolated(
         return [[(side * (x - level), relation)]]
     if isinstance(inner, sympy.log):
         return at(inner.args[0], sympy.exp(level))
+    if isinstance(inner, sympy.cot):
+        turned = sympy.tan(inner.args[0] - sympy.pi / 2, evaluate=False)
+        return _periodic(turned, -side, -level, relation, x)
+    if isinstance(inner, sympy.sin | sympy.cos | sympy.tan):
+        return _periodic(inner, side, level, relation, x)
     if type(inner) in _BOUNDED:
         inverse, reach = _BOUNDED[type(inner)]
         inside = _when(
@@ -107,6 +116,31 @@ def _isolated(
     if direction > 0:
         return _when(level, ">=", from_root) + _when(-level, ">", inner_is_above)
     return _when(level, ">", from_root) + _when(-level, ">=", inner_is_above)
+
+
+def _periodic(
+    wave: sympy.Expr, side: int, level: sympy.Expr, relation: Relation, x: sympy.Symbol
+) -> Cases:
+    """Half a turn at a time, on which the function only rises or only falls."""
+    angle = wave.args[0] + sympy.pi / 2 * int(isinstance(wave, sympy.cos))
+
+    def half_turn(k: int) -> Cases:
+        phase = angle - k * sympy.pi
+        if isinstance(wave, sympy.tan):
+            found = solved(side * (phase - sympy.atan(level)), relation, x)
+        else:
+
+            def crossing() -> Cases:
+                return solved(side * ((-1) ** abs(k) * phase - sympy.asin(level)), relation, x)
+
+            found = _when(1 - level, ">=", lambda: _when(1 + level, ">=", crossing))
+            found += _when(-side * level - 1, ">", lambda: _ALWAYS * (relation != "=="))
+        inside = _both(solved(phase + sympy.pi / 2, ">=", x), solved(sympy.pi / 2 - phase, ">", x))
+        return _both(inside, found)
+
+    reach = (2 * _HALF_TURNS + 1) * sympy.pi / 2
+    beyond = _both(solved(angle - reach, ">=", x) + solved(-angle - reach, ">", x), [[UNSOLVED]])
+    return beyond + [case for k in range(-_HALF_TURNS, _HALF_TURNS + 1) for case in half_turn(k)]
 
 
 def _by_factors(amount: sympy.Expr, relation: Relation, x: sympy.Symbol) -> Cases:

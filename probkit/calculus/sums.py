@@ -64,7 +64,9 @@ def _closed_form(
     summand: sympy.Expr, k: sympy.Symbol, low: sympy.Expr, high: sympy.Expr, facts: Facts
 ) -> sympy.Expr:
     if low.is_infinite:
-        raise _no_method(summand, k)
+        if high.is_infinite:
+            raise _no_method(summand, k)
+        return _closed_form(summand.xreplace({k: -k}), k, -high, sympy.oo, facts)
     results, divergent = [], []
     for kernel, coefficient in terms_of(_as_gammas(summand, k), k).items():
         try:

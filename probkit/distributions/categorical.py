@@ -9,7 +9,7 @@ from typing import Any, TypeVar, overload
 
 from probkit.display import listed
 from probkit.distributions.data import Data, label, tally
-from probkit.distributions.finite import Finite, Weights, merged
+from probkit.distributions.finite import Finite, Weights, merged, unified
 from probkit.distributions.parameters import NON_NEGATIVE, mass_conditions, read_masses
 from probkit.distributions.protocol import T_co, W_co
 from probkit.errors import InputError
@@ -41,7 +41,7 @@ class Categorical(Finite[T_co, W_co]):
                 f"Categorical takes a mapping {{outcome: mass}}, not {literal(masses)}: "
                 "Categorical.uniform takes equally likely outcomes"
             )
-        self._hold(Weights.of(map(as_outcome, masses), read_masses(masses.items())))
+        self._hold(Weights.of(unified(list(map(as_outcome, masses))), read_masses(masses.items())))
 
     def _hold(self, weights: Weights) -> None:
         self._set(_weights=weights, _parameters={})

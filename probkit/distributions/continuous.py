@@ -37,7 +37,7 @@ class Continuous(Infinite[Any]):
     _conditions: tuple[sympy.Basic, ...]
 
     def __new__(cls, pdf: Any = None, x: Any = None, *options: Any, **named: Any) -> Any:
-        kind = cls if cls is not Continuous else _Joint if isinstance(x, tuple | list) else _Single
+        kind = cls if cls is not Continuous else _Joint if isinstance(x, tuple | list) else OnLine
         return super().__new__(kind)
 
     def __init__(
@@ -103,6 +103,12 @@ class Continuous(Infinite[Any]):
         places = self._values(sympy.symbols(f"#:{len(self.variables)}"))
         return (sympy.Tuple(self.density, *self._limits).xreplace(places),)
 
+    def __eq__(self, other: object) -> bool:
+        return self._key() == other._key() if isinstance(other, Continuous) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
     def __repr__(self) -> str:
         single = isinstance(self, Density)
         x, limits = (
@@ -137,7 +143,9 @@ def _read_limits(pairs: Any, count: int) -> tuple[tuple[sympy.Expr, sympy.Expr],
     return limits
 
 
-class _Single(Continuous, Density):
+class OnLine(Continuous, Density):
+    """A `Continuous` in one variable."""
+
     @property
     def bounds(self) -> tuple[sympy.Expr, sympy.Expr]:
         return self._limits[0]
@@ -158,8 +166,10 @@ class _Joint(Continuous, VectorDensity):
         return len(self.variables)
 
 
-def derived(density: sympy.Expr, variables: Any, limits: Any, conditions: Any) -> Continuous:
+def derived(
+    density: sympy.Expr, variables: Any, limits: Any, conditions: Any, kind: type[OnLine] = OnLine
+) -> Continuous:
     """A density that probkit has worked out, and so need not check."""
-    found: Continuous = object.__new__(_Single if len(variables) == 1 else _Joint)
+    found: Continuous = object.__new__(kind if len(variables) == 1 else _Joint)
     found._hold(density, tuple(variables), tuple(limits), conditions)
     return found

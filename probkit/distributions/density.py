@@ -11,16 +11,14 @@ from probkit.distributions.infinite import Infinite
 from probkit.distributions.parameters import read_vector
 from probkit.errors import InputError, UndefinedError
 from probkit.numbers.arithmetic import expression
-from probkit.numbers.lazy import is_symbolic, sympy
-from probkit.numbers.reading import Number, NumberLike, exact
+from probkit.numbers.lazy import sympy
+from probkit.numbers.reading import Number, NumberLike, exact, infinite_sign
 
 
 def read_bound(value: NumberLike) -> sympy.Expr:
     """A number that may be infinite."""
-    if isinstance(value, float) and abs(value) == float("inf"):
-        return sympy.oo if value > 0 else -sympy.oo
-    if is_symbolic(value) and value in (sympy.oo, -sympy.oo):
-        return value
+    if direction := infinite_sign(value):
+        return direction * sympy.oo
     return expression(exact(value))
 
 
@@ -54,10 +52,13 @@ class Density(Infinite[float]):
     def _at(self, x: Any) -> sympy.Expr:
         return self._on_support(expression(x))
 
+    def _at_singular_point(self, x: Any) -> sympy.Expr:
+        from probkit.distributions.inversion import limit_at
+
+        return limit_at(self, x)
+
     def _cdf(self, x: Any) -> Number:
         x, (low, high) = read_bound(x), self.bounds
-        if x.is_infinite:
-            return expression(int(x == sympy.oo))
         ends = [(0, x <= low)] * (low != -sympy.oo) + [(1, x >= high)] * (high != sympy.oo)
         settled = next((value for value, condition in ends if condition is sympy.true), None)
         if settled is not None:

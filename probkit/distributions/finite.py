@@ -16,7 +16,7 @@ from probkit.distributions.data import label, number
 from probkit.distributions.protocol import Distribution, T_co, W_co
 from probkit.errors import InputError, UnsupportedError
 from probkit.numbers.arithmetic import expression, power, ratio, settled, total
-from probkit.numbers.comparing import compare
+from probkit.numbers.comparing import compare, representatives
 from probkit.numbers.decimals import to_decimal
 from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
 from probkit.numbers.logarithms import log_sum
@@ -58,6 +58,14 @@ def merged(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
     for outcome, weight in pairs:
         table[outcome] = table[outcome] + weight if outcome in table else weight
     return table
+
+
+def unified(outcomes: list[Any]) -> list[Any]:
+    """The outcomes with one spelling for each number: log(2) + log(3) is log(6)."""
+    if _RATIONAL.issuperset(map(type, outcomes)) or not any(map(is_symbolic, outcomes)):
+        return outcomes
+    same = representatives(outcomes)
+    return [same.get(outcome, outcome) for outcome in outcomes]
 
 
 def read_operand(value: object, numeric: bool) -> Any:
@@ -109,6 +117,8 @@ class Finite(Distribution[T_co, W_co]):
 
     def _at(self, x: Any) -> Number:
         table, denominator = self.weights()
+        if x not in table and is_symbolic(x):
+            x = unified([*table, x])[-1]
         return ratio(table.get(x, 0), denominator)
 
     def _read_datum(self, observation: Any) -> Any:
@@ -218,7 +228,8 @@ class Finite(Distribution[T_co, W_co]):
         from probkit.distributions.categorical import weighted
 
         table, whole = self.weights()
-        return weighted(merged((as_outcome(function(x)), table[x]) for x in self.support), whole)
+        images = unified([as_outcome(function(x)) for x in self.support])
+        return weighted(merged(zip(images, map(table.get, self.support), strict=True)), whole)
 
     @cached_property
     def _running_weights(self) -> tuple[list[Any], list[int]]:

@@ -8,8 +8,9 @@ from typing import Any
 
 from probkit.display import latex_text, shortened
 from probkit.distributions.protocol import Distribution, T_co
+from probkit.errors import UndefinedError
 from probkit.numbers.lazy import sympy
-from probkit.numbers.printing import latex
+from probkit.numbers.printing import latex, literal
 
 
 class Infinite(Distribution[T_co, "sympy.Expr"]):
@@ -44,8 +45,15 @@ class Infinite(Distribution[T_co, "sympy.Expr"]):
         inside = self.region(x)
         if inside is sympy.false:
             return sympy.S.Zero
-        value = self.formula(x).xreplace({sympy.zoo: sympy.oo})
+        value = self.formula(x)
+        if value.has(sympy.nan, sympy.zoo):
+            value = self._at_singular_point(x)
         return value if inside is sympy.true else sympy.Piecewise((value, inside), (0, True))
+
+    def _at_singular_point(self, x: Any) -> sympy.Expr:
+        if self.formula(x).has(sympy.nan):
+            raise UndefinedError(f"the density of {self!r} has no value at {literal(x)}")
+        return sympy.oo
 
     def _repr_latex_(self) -> str | None:
         """The formula of a number's mass or density, under its name."""
@@ -71,4 +79,4 @@ class Infinite(Distribution[T_co, "sympy.Expr"]):
 
 def symbols_of_point(x: Any) -> list[sympy.Symbol]:
     """The symbols that vary. One component of a vector may follow from the others."""
-    return [part for part in (x if isinstance(x, tuple) else [x]) if part.is_Symbol]
+    return [part for part in (x if isinstance(x, tuple) else [x]) if part.is_Dummy]

@@ -6,11 +6,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from probkit.distributions.bayes import as_finite
+from probkit.distributions.categorical import weighted
+from probkit.distributions.countable import Countable
 from probkit.distributions.finite import Finite, merged
 from probkit.distributions.infinite import Infinite
 from probkit.distributions.protocol import Distribution
 from probkit.errors import InputError
-from probkit.numbers.arithmetic import expression
+from probkit.numbers.arithmetic import expression, total
 from probkit.numbers.comparing import compare
 from probkit.numbers.lazy import sympy
 from probkit.numbers.logarithms import in_base, log_of, log_sum, split_logs
@@ -53,7 +55,22 @@ def _comparable(p: Model, q: Model) -> tuple[Distribution[Any, Any], Distributio
     sizes = {getattr(model, "dimension", None) for model in (first, second)}
     if _is_discrete(first) != _is_discrete(second) or len(sizes) > 1:
         raise InputError(f"{first!r} and {second!r} are not over the same kind of outcome")
-    return first, second
+    return _listed(first, second), _listed(second, first)
+
+
+def _listed(model: Any, other: Any) -> Any:
+    """A countable distribution as a table, if all its mass is on outcomes that can be listed."""
+    if not isinstance(model, Countable):
+        return model
+    outcomes = (
+        [int(model.least)]
+        if model.is_certain
+        else other.support
+        if isinstance(other, Finite)
+        else ()
+    )
+    masses = {x: _mass(model, x) for x in outcomes}
+    return weighted(masses) if total(masses.values()) == 1 else model
 
 
 def _covers(q: Any, p: Any) -> bool:

@@ -15,7 +15,7 @@ from probkit.numbers.comparing import sign
 from probkit.numbers.lazy import is_symbolic, sympy
 from probkit.numbers.logarithms import exp_of, in_base, log_sum
 from probkit.numbers.printing import literal
-from probkit.numbers.reading import Number, NumberLike, as_outcome, whole_number
+from probkit.numbers.reading import Number, NumberLike, as_outcome, infinite_sign, whole_number
 from probkit.values import Value
 
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ class Distribution(Value, ABC, Generic[T_co, W_co]):
 
     def cdf(self, x: Any) -> W_co:
         """P(X <= x)."""
-        result: W_co = self._result(self._cdf(x))
+        result: W_co = self._result(int(end > 0) if (end := infinite_sign(x)) else self._cdf(x))
         return result
 
     def _cdf(self, x: Any) -> Number:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import sympy
 
 from probkit.calculus.facts import DivergenceError, Facts
-from probkit.calculus.iterated import cell_of
 from probkit.calculus.kernels import polynomial_in
+from probkit.calculus.preparing import cell_of
 from probkit.distributions.infinite import symbols_of_point
 from probkit.distributions.parameters import NON_NEGATIVE
 from probkit.errors import InputError, UndefinedError, UnsupportedError
@@ -129,7 +129,9 @@ def _points(model: Continuous, x: sympy.Expr) -> list[dict[sympy.Symbol, sympy.E
             zip(parts, limits, strict=True), key=lambda p: len(p[1].free_symbols)
         ):
             low, high = pair.xreplace(point)
-            u = sympy.Rational(random.randrange(1, 1000), 1000)
+            u = sympy.Rational(
+                random.choice([1, 10**6 - 1, *random.sample(range(1, 10**6), 18)]), 10**6
+            )
             point[part] = _between(low, high, u)
         if model.region(x).xreplace(point) is sympy.true:
             points.append(point)

@@ -16,10 +16,11 @@ from probkit.experiments.variables import RandomVariable, kernel_of, variable
 from probkit.inference.chains import closed_class, explored, leading_to, solved
 from probkit.inference.graph import Child, Node, Source
 from probkit.inference.measures import in_order
+from probkit.inference.operations import read_beside
 from probkit.numbers.arithmetic import settled, total
 from probkit.numbers.lazy import sympy
 from probkit.numbers.printing import literal
-from probkit.numbers.reading import Number, as_outcome, whole_number
+from probkit.numbers.reading import Number, as_outcome, is_number, whole_number
 from probkit.values import Immutable
 from probkit.work import DEFAULT_LIMIT, Budget
 
@@ -83,13 +84,36 @@ class MarkovChain(Immutable, Generic[S, W]):
     def _moves_from(self, state: Any) -> dict[Any, Number]:
         return dict(self._step(state).items())
 
+    def _read(self, target: object) -> set[Any]:
+        """A state or a set of states, read beside the states that are known."""
+        known = self._listed or list(self._started().support)
+        # A tuple or a frozenset is one state only in a chain whose states are like that.
+        alike = any(type(state) is type(target) for state in known)
+        if (
+            isinstance(target, list | range)
+            or callable(target)
+            or (isinstance(target, tuple) and all(map(is_number, known)))
+        ):
+            raise InputError(
+                f"a target is a state or a set of states, not {literal(target)}: use set()"
+            )
+        several = isinstance(target, set | frozenset) and not alike
+        states = {read_beside(known[0], as_outcome(s)) for s in (target if several else [target])}  # type: ignore[attr-defined]  # just checked
+        if self._listed:
+            reached = {
+                following for state in known for following in self._step(state).weights().table
+            }
+            if strangers := states - reached - set(known):
+                raise InputError(f"{literal(strangers.pop())} is not a state of this chain")
+        return states
+
     def hit_probability(
         self, target: S | Set[S], *, before: S | Set[S] | None = None, limit: int = DEFAULT_LIMIT
     ) -> W:
         """The probability of ever reaching the target, without first meeting one of `before`."""
         targets, avoided, budget = (
-            _states(target),
-            set() if before is None else _states(before),
+            self._read(target),
+            set() if before is None else self._read(before),
             Budget(limit),
         )
         if both := targets & avoided:
@@ -105,7 +129,7 @@ class MarkovChain(Immutable, Generic[S, W]):
 
     def expected_steps(self, target: S | Set[S], *, limit: int = DEFAULT_LIMIT) -> W:
         """The mean time to reach the target: 0 from the target, sympy's `oo` if it may never."""
-        found: W = self._time(dict(self._started().items()), _states(target), Budget(limit))
+        found: W = self._time(dict(self._started().items()), self._read(target), Budget(limit))
         return found
 
     def return_time(self, state: S, *, limit: int = DEFAULT_LIMIT) -> W:
@@ -151,11 +175,3 @@ class MarkovChain(Immutable, Generic[S, W]):
         start = literal(support[0]) if len(support) == 1 else repr(self._start)
         size = f" of {len(self._listed):,} states" if self._listed else ""
         return f"<MarkovChain{size}, start={start}>"
-
-
-def _states(target: object) -> set[Any]:
-    if isinstance(target, list | range) or callable(target):
-        raise InputError(
-            f"a target is a state or a set of states, not {literal(target)}: use set()"
-        )
-    return set(map(as_outcome, target if isinstance(target, set) else [target]))

@@ -10,6 +10,7 @@ from probkit.distributions.categorical import Categorical, in_fixed_order
 from probkit.distributions.finite import Finite, merged
 from probkit.errors import InputError, LimitError
 from probkit.experiments.combinations import joint
+from probkit.experiments.events import Event
 from probkit.experiments.variables import RandomVariable, as_function, variable
 from probkit.inference.features import Feature, Key, Position, Ranked, Repeats, Total, Whole
 from probkit.inference.graph import Apply, Operation, Reading, Urn
@@ -154,6 +155,16 @@ class Selection(_OfDraw[T]):
 
 class _Pattern(_OfDraw[int]):
     _feature: Repeats
+
+    def _compared(self, sign: str, other: object) -> Event[Fraction]:
+        if sign in ("==", "!=") and isinstance(other, tuple | list):
+            counts = [whole_number(count, "a multiplicity", least=1) for count in other]
+            if sum(counts) != self._urn.size or counts != sorted(counts, reverse=True):
+                raise InputError(
+                    f"{literal(other)} is no pattern of {self._urn.size} items: give every "
+                    "multiplicity, largest first, as in (2, 2, 1) for two pairs"
+                )
+        return super()._compared(sign, other)
 
     def __getitem__(self, index: int | slice) -> RandomVariable[Any, Fraction]:
         if index != 0 or not self._urn.size:

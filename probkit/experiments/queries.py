@@ -13,7 +13,7 @@ from probkit.experiments.variables import Given, RandomVariable, as_variable, ev
 from probkit.inference import moments
 from probkit.inference.graph import Apply, Node, Operation
 from probkit.inference.measures import Measure, impossible, measure
-from probkit.numbers.arithmetic import expression, settled
+from probkit.numbers.arithmetic import expression, settled, square_root
 from probkit.numbers.lazy import sympy
 from probkit.numbers.printing import literal
 from probkit.numbers.reading import Number, as_outcome
@@ -154,11 +154,7 @@ def SD(
 ) -> sympy.Expr:
     """The standard deviation, the square root of the variance."""
     variance = Var(x, given=given, limit=limit)
-    return (
-        variance ** "1/2"
-        if isinstance(variance, RandomVariable)
-        else sympy.sqrt(expression(variance))
-    )
+    return variance ** "1/2" if isinstance(variance, RandomVariable) else square_root(variance)
 
 
 def Corr(
@@ -181,4 +177,4 @@ def Corr(
         return covariance / spreads ** "1/2"
     if spreads == 0:
         raise UndefinedError("a variable that does not vary has no correlation")
-    return settled(expression(covariance) / sympy.sqrt(expression(settled(spreads))))
+    return settled(expression(covariance) / square_root(settled(spreads)))

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from itertools import islice
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeAlias, TypeVar, overload
 
 from probkit.display import listed, printable, shortened
 from probkit.distributions.categorical import Categorical
 from probkit.distributions.protocol import Distribution, T_co, W_co
-from probkit.errors import InputError, UndefinedError
+from probkit.errors import InputError, LimitError, UndefinedError
 from probkit.experiments.events import Event, as_event, bracketed
 from probkit.inference.graph import (
     Apply,
@@ -24,10 +25,10 @@ from probkit.inference.graph import (
     linear,
 )
 from probkit.inference.measures import measure
-from probkit.inference.operations import read_beside
+from probkit.inference.operations import COMPARISONS, read_beside
 from probkit.numbers.arithmetic import ratio
 from probkit.numbers.printing import literal, show
-from probkit.numbers.reading import RationalLike, Symbolic, as_outcome, exact
+from probkit.numbers.reading import RationalLike, Symbolic, as_outcome, exact, infinite_sign
 from probkit.values import Immutable
 from probkit.work import DEFAULT_LIMIT, Budget
 
@@ -37,6 +38,8 @@ if TYPE_CHECKING:
 U = TypeVar("U")
 V = TypeVar("V")
 W = TypeVar("W")
+
+MAX_MEMBERS = 5_000_000
 
 Given: TypeAlias = "Event[W] | Iterable[Event[W]] | None"
 # An operand's own type of probability V joins that of the result: a die plus a Uniform is no longer
@@ -97,9 +100,13 @@ class RandomVariable(Immutable, Generic[T_co, W_co]):
 
     def isin(self, values: Iterable[object]) -> Event[W_co]:
         """The event that X is one of these values."""
-        if not isinstance(values, Iterable):
-            raise InputError(f"isin takes a collection of values, not {literal(values)}")
-        members = list(map(_operand, values))
+        if not isinstance(values, Iterable) or getattr(values, "is_finite_set", True) is False:
+            raise InputError(f"isin takes a finite collection of values, not {literal(values)}")
+        members = list(map(_operand, islice(values, MAX_MEMBERS + 1)))
+        if len(members) > MAX_MEMBERS:
+            raise LimitError(
+                f"isin takes up to {MAX_MEMBERS:,} values: write a condition, such as X % 2 == 0"
+            )
         name = self.name and f"{self.name} in {{{listed(members, show)}}}"
         return Event(Apply(Operation("isin", frozenset(members)), [self._node]), name)
 
@@ -126,8 +133,12 @@ class RandomVariable(Immutable, Generic[T_co, W_co]):
         return variable(node, self.name and f"{bracketed(self.name)}[{show(index)}]")
 
     def _compared(self, sign: str, other: object) -> Event[W_co]:
+        node: Node
         if isinstance(other, RandomVariable):
             node, shown = Apply(Operation(sign), [self._node, other._node]), other.name
+        elif end := infinite_sign(other):
+            always = self.isin([]) if not COMPARISONS[sign](0, end) else ~self.isin([])
+            node, shown = always._node, "inf" if end > 0 else "-inf"
         else:
             operand = _operand(other)
             node = Apply(Operation("compare", (sign, operand)), [self._node])
@@ -233,6 +244,9 @@ class RandomVariable(Immutable, Generic[T_co, W_co]):
 
     def __neg__(self) -> RandomVariable[T_co, W_co]:
         return variable(linear({self._node: -1}), self.name and f"-{bracketed(self.name)}")
+
+    def __pos__(self) -> RandomVariable[T_co, W_co]:
+        return self
 
     def __abs__(self) -> RandomVariable[T_co, W_co]:
         return variable(Apply(Operation("abs"), [self._node]), self.name and f"|{self.name}|")

@@ -113,7 +113,8 @@ def _together(kind: str, models: list[Any], scales: list[Any], latents: Latents)
     if isinstance(first, Poisson):
         return Poisson(sympy.Add(*[model.rate for model in models])), scales[0]
     if isinstance(first, Exponential | Gamma):
-        return Gamma(sum(getattr(m, "shape", 1) for m in models), rate=first.rate), scales[0]
+        shape = sum(getattr(model, "shape", 1) for model in models)
+        return Exponential(first.rate) if shape == 1 else Gamma(shape, rate=first.rate), scales[0]
     successes = sum(getattr(model, "r", 1) for model in models)
     return NegativeBinomial(successes, first.p, getattr(first, "counting", "trials")), scales[0]
 

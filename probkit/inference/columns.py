@@ -9,7 +9,7 @@ from itertools import compress, product, starmap
 from math import prod
 from typing import Any, cast
 
-from probkit.distributions.finite import merged
+from probkit.distributions.finite import merged, unified
 from probkit.inference.factors import Factor, Key, Prior, eliminated
 from probkit.inference.graph import Operation
 from probkit.inference.operations import (
@@ -163,7 +163,8 @@ class Tables:
             except Exception:  # done again below, where each error stays with its own row
                 pass
         call: Callable[..., Any] = (lambda *row: function(row)) if packed else function
-        return Column(scope, [guarded(operation, call, row) for row in self._rows(columns, scope)])
+        values = [guarded(operation, call, row) for row in self._rows(columns, scope)]
+        return Column(scope, unified(values))
 
     def _at_once(
         self, function: Callable[..., Any], columns: Sequence[Column], scope: Key, packed: bool
@@ -246,5 +247,5 @@ def _column_of(kind: str, scope: Key, values: list[Any]) -> Column:
         values = values if kinds == {bool} else list(map(bool, values))
     elif not kinds <= {int, bool, str} or kind == "test":
         distinct = {value: finished(kind, value) for value in set(values)}
-        values = list(map(distinct.__getitem__, values))
+        values = unified(list(map(distinct.__getitem__, values)))
     return Column(scope, values)

@@ -59,7 +59,8 @@ def _is_plain_test(node: Apply) -> bool:
 
 def _nodes_for(urn: Urn, features: list[Feature], tests: Tests, budget: Budget) -> list[Node]:
     kinds = set(map(type, features))
-    orders = {feature.key for feature in features if isinstance(feature, Ranked)}
+    ranked = (feature for feature in features if isinstance(feature, Ranked))
+    orders = {tuple(map(feature.read, urn.population)) for feature in ranked}
     if Whole in kinds or len(orders) > 1:
         whole = _every_order(urn, budget)
         return [whole if isinstance(f, Whole) else _through(f.of, whole) for f in features]
@@ -135,7 +136,9 @@ def _in_order(urn: Urn, features: list[Position], budget: Budget) -> dict[tuple[
     # A state is what has been read, and which kinds have been taken.
     states: dict[tuple[tuple[Any, ...], tuple[int, ...]], int] = {((), ()): 1}
     for turn, indices in enumerate(by_place.values(), 1):
-        budget.spend(4 * len(states) * len(kinds), "listing the places of the draw", TOO_MANY)
+        budget.spend(
+            (4 + 2 * turn) * len(states) * len(kinds), "listing the places of the draw", TOO_MANY
+        )
         options = [(tuple([kind[i] for i in indices]), n) for kind, n in kinds.items()]
         last = turn == len(by_place)
         states = merged(

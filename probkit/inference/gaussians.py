@@ -45,7 +45,7 @@ def reduced(
 ) -> Iterator[GaussianPart]:
     """Parts that add up to the whole, in each of which the Gaussians integrate one by one."""
     noises, forms = _as_noise(laws)
-    splitter = splitter_for(noises)
+    splitter = splitter_for(() if whole.zeros else noises)
     conditions = [condition.xreplace(forms) for condition in whole.conditions]
     amounts = sympy.Tuple(whole.value, *whole.zeros).xreplace(forms)
     for region in splitter.all_of(conditions, Cell()):

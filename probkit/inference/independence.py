@@ -11,12 +11,12 @@ import sympy
 from probkit.calculus.cases import Splitter
 from probkit.calculus.cells import Cell
 from probkit.calculus.elimination import Eliminator, pinned
-from probkit.calculus.iterated import cell_of
 from probkit.calculus.pieces import threshold
+from probkit.calculus.preparing import cell_of
 from probkit.errors import UnsupportedError
 from probkit.inference.mixtures import Mixture
 from probkit.inference.pushforward import is_jointly_gaussian, require_no_atoms
-from probkit.inference.symbolic_operations import related
+from probkit.inference.relations import related
 from probkit.numbers.comparing import equivalent, provably_zero, sign
 
 _TRIES = 4

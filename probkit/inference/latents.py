@@ -10,8 +10,9 @@ import sympy
 from probkit.calculus.cases import Splitter
 from probkit.calculus.cells import Cell, symbols_of
 from probkit.calculus.facts import named
-from probkit.calculus.iterated import cell_of, integrate, spender
+from probkit.calculus.iterated import integrate, spender
 from probkit.calculus.pieces import quotient, threshold
+from probkit.calculus.preparing import cell_of
 from probkit.distributions.bernoulli import Bernoulli
 from probkit.distributions.beta import Beta
 from probkit.distributions.continuous import Continuous
@@ -23,8 +24,9 @@ from probkit.distributions.multinomial import Multinomial
 from probkit.distributions.multivariate_gaussian import MultivariateGaussian
 from probkit.distributions.protocol import Distribution
 from probkit.errors import InputError
+from probkit.inference.calling import called
 from probkit.inference.gaussians import GaussianPart, reduced
-from probkit.inference.symbolic_operations import called, indicator
+from probkit.inference.relations import indicator
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.lazy import has_symbols
 from probkit.numbers.reading import as_outcome, is_number
@@ -48,13 +50,19 @@ class Latents:
         self.admit(distribution)
         if isinstance(distribution, Countable) and distribution.is_certain:
             return as_outcome(distribution.least)
+        number = len(self.laws) + 1
         if isinstance(distribution, Infinite):
-            point = distribution.point()
+            point = distribution.point(f"{'k' if distribution.is_discrete else 'x'}{number}")
         elif isinstance(distribution, Multinomial):
-            counts = [sympy.Dummy("k", integer=True, nonnegative=True) for _ in distribution.p[1:]]
-            point = (*counts, distribution.n - sympy.Add(*counts))
+            last = max(i for i, p in enumerate(distribution.p) if p != 0)
+            counts = [
+                _count(f"k{number + i}") if p != 0 and i != last else sympy.S.Zero
+                for i, p in enumerate(distribution.p)
+            ]
+            counts[last] = distribution.n - sympy.Add(*counts)
+            point = tuple(counts)
         else:
-            point = sympy.Dummy("k", integer=True, nonnegative=True)
+            point = _count(f"k{number}")
         self.laws.update(dict.fromkeys(symbols_of_point(point), (distribution, point)))
         return point
 
@@ -77,7 +85,7 @@ class Latents:
                 if self.expect(sympy.S.One, [~condition]) != 0:
                     raise InputError(
                         f"the parent can take values for which {named(condition)} fails, and then "
-                        f"its child is no {type(distribution).__name__} distribution"
+                        f"its child is no {repr(distribution).partition('(')[0]} distribution"
                     )
                 self._checked.add(condition)
         return distribution
@@ -210,6 +218,10 @@ class Latents:
         if bottom == 1 or not (top.has(sympy.Piecewise) or bottom.has(sympy.Piecewise)):
             return readable(top / bottom)
         return readable(quotient(top, bottom, cell_of(self.known), self.splitter()))
+
+
+def _count(name: str) -> sympy.Symbol:
+    return sympy.Dummy(name, integer=True, nonnegative=True)
 
 
 def readable(value: sympy.Expr) -> sympy.Expr:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,20 +11,19 @@ import sympy
 
 from probkit.distributions.finite import merged
 from probkit.distributions.protocol import Distribution
-from probkit.errors import UnsupportedError
+from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.inference.latents import Latents
 from probkit.inference.measures import Measure, Values, impossible, raise_failures, require_number
 from probkit.inference.operations import Failure
+from probkit.inference.relations import KINKS, undefined
 from probkit.inference.rings import Weight
 from probkit.numbers.arithmetic import expression
-from probkit.numbers.comparing import provably_zero
+from probkit.numbers.comparing import provably_zero, sign
 from probkit.numbers.reading import is_number
 from probkit.numbers.tidying import tidy
 
 if TYPE_CHECKING:
     from probkit.inference.engine import Engine
-
-_KINKS = (sympy.Piecewise, sympy.Max, sympy.Min, sympy.Abs, sympy.sign, sympy.floor, sympy.ceiling)
 
 
 class Row(NamedTuple):
@@ -64,9 +64,12 @@ class Mixture(Measure):
             elif row.weight != 0:
                 rows.append(row)
                 sights.append([condition for condition, seen in marked if seen])
-        for place in range(sum(observed)):
-            rows = _observing(rows, [conditions[place] for conditions in sights], latents)
-        return cls([row for row in rows if row.weight != 0], latents)
+        for equations in dict.fromkeys(zip(*sights, strict=True)):
+            rows = _observing(rows, list(equations), latents)
+        rows = [row for row in rows if row.weight != 0]
+        for row in rows:
+            _require_defined(row, latents)
+        return cls(rows, latents)
 
     def integral(self, change: Callable[[Row], Row]) -> sympy.Expr:
         """The total weight of the changed rows. Those with the same conditions go together."""
@@ -114,7 +117,13 @@ class Mixture(Measure):
         return self.share(narrowed)
 
     def probability(self) -> sympy.Expr:
-        return self.chance(lambda event: event)
+        chance = self.chance(lambda event: event)
+        with suppress(UnsupportedError):
+            if not chance.free_symbols and -1 in (sign(chance), sign(1 - chance)):
+                raise InputError(
+                    "a pdf in the model is negative somewhere: this gives no probability"
+                )
+        return chance
 
     def only(self, *places: int) -> Mixture:
         """The measure of some of the targets."""
@@ -151,6 +160,18 @@ class Mixture(Measure):
         return distribution_of(self)
 
 
+def _require_defined(row: Row, latents: Latents) -> None:
+    given = sympy.And(*row.conditions)
+    gap = undefined(given) | (given & undefined(row.values))
+    if latents.among(gap):
+        with suppress(UnsupportedError):
+            if latents.expect(row.weight, [gap], row.zeros) != 0:
+                raise UndefinedError(
+                    "with positive probability the variable divides by 0, or takes a root or "
+                    "logarithm of a negative number: rule that out with given="
+                )
+
+
 def _observing(rows: list[Row], equations: list[sympy.Basic], latents: Latents) -> list[Row]:
     """The rows given variable == constant: by its probability or, if that is 0, by its density."""
     pairs = list(zip(rows, equations, strict=True))
@@ -158,8 +179,7 @@ def _observing(rows: list[Row], equations: list[sympy.Basic], latents: Latents) 
     if not any(map(latents.reals_among, equations)):
         return plain
     smooth = all(
-        latents.reals_among(e) == latents.among(e) != set() and not e.has(*_KINKS)
-        for e in equations
+        latents.reals_among(e) == latents.among(e) != set() and not e.has(*KINKS) for e in equations
     )
     if not smooth and Mixture(plain, latents).mass() != 0:
         return plain

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
 from probkit.distributions.counting import Counting
 from probkit.distributions.finite import Finite
 from probkit.distributions.infinite import Infinite
-from probkit.errors import LimitError
+from probkit.errors import LimitError, UndefinedError, UnsupportedError
 from probkit.inference.features import Position, Total
 from probkit.inference.graph import (
     Apply,
@@ -141,7 +142,12 @@ class _Query:
         if self.given:
             return _first_that_fits(budget, in_one_pass, directly, by_terms)
         if len(terms) < 2 or _visits([(term, term) for term in terms]) <= 5 * _FEW_VISITS:
-            return by_terms(budget)
+            try:
+                return by_terms(budget)
+            except UndefinedError:  # two terms without a mean may have a difference with one
+                if len(terms) < 2:
+                    raise
+                return directly(budget)
         return _first_that_fits(budget, in_one_pass, by_terms)
 
     def _mean_of_term(self, term: Node, budget: Budget) -> Number:
@@ -171,6 +177,9 @@ class _Query:
             left, right = ({t: side[t] for t in group if t in side} for side in (lefts, rights))
             if left and right:
                 parts.append(self._covariance_of_group(left, right, budget))
+            else:
+                with suppress(UnsupportedError, LimitError):  # 0, provided that it has a mean
+                    parts.append(0 * self._mean_of_group(left or right, budget))
         return settled(total(parts))
 
     def _between(self, left: Node, right: Node, budget: Budget) -> Number:
@@ -244,9 +253,26 @@ def _factors(term: Node) -> list[Node]:
 
 def mean(node: Node, given: Sequence[Node], budget: Budget) -> Number:
     """E[node | given]. A sum goes term by term, and a product of independent parts by factor."""
-    return _Query(given).mean(node, budget)
+    try:
+        return _Query(given).mean(node, budget)
+    except UnsupportedError as refusal:
+        return _from_distribution("mean", node, given, budget, refusal)
 
 
 def covariance(first: Node, second: Node, given: Sequence[Node], budget: Budget) -> Number:
     """Cov(first, second | given), added up over the groups of terms that are independent."""
-    return _Query(given).covariance(first, second, budget)
+    try:
+        return _Query(given).covariance(first, second, budget)
+    except UnsupportedError as refusal:
+        if first is not second:
+            raise
+        return _from_distribution("variance", first, given, budget, refusal)
+
+
+def _from_distribution(
+    moment: str, node: Node, given: Sequence[Node], budget: Budget, refusal: UnsupportedError
+) -> Number:
+    """X/(X + Y) has no elementary integral as it stands, but its density may have."""
+    with suppress(UnsupportedError):
+        return getattr(measure([node], given, budget).distribution(), moment)()
+    raise refusal

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
 from contextlib import suppress
 from typing import Any
 
@@ -10,21 +9,20 @@ import sympy
 
 from probkit.calculus.cells import Cell
 from probkit.calculus.elimination import finite_range
+from probkit.calculus.preparing import cell_of, without_rounding
 from probkit.distributions.categorical import weighted
-from probkit.distributions.continuous import derived
-from probkit.distributions.countable import Countable
-from probkit.distributions.finite import read_operand
+from probkit.distributions.continuous import Continuous, derived
 from probkit.distributions.multivariate_gaussian import MultivariateGaussian, factored
 from probkit.distributions.protocol import Distribution
 from probkit.errors import UnsupportedError
+from probkit.inference.derived import DerivedCountable, DerivedDensity
 from probkit.inference.measures import in_order
 from probkit.inference.mixtures import Mixture
-from probkit.inference.recognition import countable_family, density_family, trimmed
-from probkit.inference.symbolic_operations import related
+from probkit.inference.recognition import countable_family, density_family, trimmed, without_spikes
+from probkit.inference.relations import KINKS, related
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparing import provably_zero
-from probkit.numbers.reading import Number, as_outcome, is_number
-from probkit.work import Budget
+from probkit.numbers.reading import as_outcome, is_number
 
 _MAX_LISTED = 2000
 
@@ -91,16 +89,21 @@ def _finitely_many(mixture: Mixture) -> list[Any] | None:
 def _range_of(form: sympy.Expr, cell: Cell, t: sympy.Symbol) -> range | None:
     if isinstance(form, sympy.Mod) and form.is_integer and form.args[1].is_Integer:
         return range(*sorted([0, int(form.args[1])])) if form.args[1] > 0 else None
-    if isinstance(form, sympy.floor | sympy.ceiling):
-        tied = cell.where([(form.args[0] + 1 - t, ">"), (t + 1 - form.args[0], ">")])
-    else:
-        tied = cell.where([(form - t, "==")]) if form.is_integer else None
+    if not form.is_integer:
+        return None
+    reals = [symbol for symbol in form.free_symbols if not symbol.is_integer]
+    form, steps, _ = without_rounding(form, [], [], reals, [])
+    tied = cell.including(cell_of(steps))
+    tied = None if tied is None else tied.where([(form - t, "==")])
     span = None if tied is None else finite_range(tied, t)
     return span if span is not None and len(span) <= _MAX_LISTED else None
 
 
 def _countable(mixture: Mixture) -> Distribution[Any, Any]:
     k = sympy.Dummy("k", integer=True)
+    values = sympy.Tuple(*[row.values[0] for row in mixture.rows])
+    if any(abs(part.as_coeff_Mul()[0]) != 1 for part in values.atoms(sympy.Mul)):
+        return DerivedCountable(mixture)  # a multiple skips numbers, and no family does
     with suppress(UnsupportedError):
         mass = mixture.chance(lambda value: related("==", value, k))
         if family := countable_family(mass, k, list(mixture.latents.known)):
@@ -109,47 +112,65 @@ def _countable(mixture: Mixture) -> Distribution[Any, Any]:
 
 
 def _density(mixture: Mixture) -> Distribution[Any, Any]:
-    x = sympy.Dummy("x", real=True)
-    for value in (expression(row.values[0]) for row in mixture.rows):
-        kinked = value.has(sympy.Piecewise, sympy.Max, sympy.Min, sympy.Abs, sympy.floor)
-        if (
-            kinked or mixture.latents.among(value) != mixture.latents.reals_among(value)
-        ) or not mixture.latents.among(value):
-            require_no_atoms(mixture)
-            break
-    known = list(mixture.latents.known)
-    density, bounds = trimmed(mixture.chance(lambda _: True, lambda value: [value - x]), x, known)
-    if density == 0:
-        raise UnsupportedError("given the evidence the variable is one point: ask for E of it")
-    return density_family(density, x, bounds) or _named(density, [x], [bounds], known)
+    x, latents = sympy.Dummy("x", real=True), mixture.latents
+    values = [expression(row.values[0]) for row in mixture.rows]
+    if any(
+        v.has(*KINKS) or not latents.among(v) == latents.reals_among(v) != set() for v in values
+    ):
+        require_no_atoms(mixture)
+    known = list(latents.known)
+    pieces = mixture.chance(lambda _: True, lambda value: [value - x])
+    density, bounds = trimmed(without_spikes(pieces), x, known)
+    found = _named(density, [x], [bounds], known)
+    # An observed value can leave mass on single points, as max(U, V) == 1/2 does for U.
+    zeros = sympy.Tuple(*[zero for row in mixture.rows for zero in row.zeros])
+    suspect = zeros and (len(values) > 1 or zeros.has(*KINKS))
+    if density == 0 or (suspect and not _has_all_mass(found)):
+        raise _atoms()
+    found._set(_mixture=mixture)
+    return density_family(density, x, bounds) or found
+
+
+def _has_all_mass(model: Continuous) -> bool:
+    return provably_zero(model._expect(lambda _: 1) - 1)
+
+
+def _atoms() -> UnsupportedError:
+    return UnsupportedError(
+        "the variable is continuous but has points of positive probability, so it has no pdf or "
+        "pmf: ask for P(X <= x), E or Var"
+    )
 
 
 def require_no_atoms(mixture: Mixture) -> None:
     latents = mixture.latents
     for row in mixture.rows:
         for cell, form in latents.splitter().forms(expression(row.values[0]), Cell()):
-            slopes = [form.diff(symbol) for symbol in latents.reals_among(form)]
-            flat = (
-                sympy.true
-                if form.has(sympy.floor)
-                else sympy.And(*[sympy.Eq(s, 0) for s in slopes])
+            # Between its jumps a floor is constant, and a remainder moves with its dividend.
+            smooth = form.replace(sympy.Mod, lambda dividend, _: dividend)
+            smooth = smooth.xreplace(
+                {s: sympy.Dummy() for s in smooth.atoms(sympy.floor, sympy.ceiling)}
             )
+            flat = sympy.And(*[sympy.Eq(smooth.diff(s), 0) for s in latents.reals_among(smooth)])
+            if flat.atoms(sympy.Dummy) - latents.laws.keys():  # it depends on a floor's value
+                raise _atoms()
             inside = [sympy.Rel(*claim[:1], 0, claim[1]) for claim in (r.claim for r in cell)]
             if latents.expect(row.weight, [*row.conditions, *inside, flat], row.zeros) != 0:
-                raise UnsupportedError(
-                    "the variable has both a density and points of positive probability, so it has "
-                    "no pdf or pmf: ask for P(X <= x), E or Var"
-                )
+                raise _atoms()
 
 
-def _named(
-    density: sympy.Expr, point: list[Any], limits: Any, known: Any
-) -> Distribution[Any, Any]:
+def _named(density: sympy.Expr, point: list[Any], limits: Any, known: Any) -> Continuous:
     taken = {str(symbol) for symbol in density.free_symbols}
     stem = next(s for s in ("x", "y", "z", "t", "u_") if not any(n.startswith(s) for n in taken))
     names = [stem] if len(point) == 1 else [f"{stem}{i}" for i in range(len(point))]
     symbols = [sympy.Symbol(name, real=True) for name in names]
-    return derived(density.xreplace(dict(zip(point, symbols, strict=True))), symbols, limits, known)
+    return derived(
+        density.xreplace(dict(zip(point, symbols, strict=True))),
+        symbols,
+        limits,
+        known,
+        DerivedDensity,
+    )
 
 
 def _joint_density(mixture: Mixture, size: int) -> Distribution[Any, Any]:
@@ -168,9 +189,10 @@ def _joint_density(mixture: Mixture, size: int) -> Distribution[Any, Any]:
     x = [sympy.Dummy("x", real=True) for _ in places]
     density = mixture.chance(lambda _: True, lambda v: [a - b for a, b in zip(v, x, strict=True)])
     found = _named(density, x, [(-sympy.oo, sympy.oo)] * size, list(latents.known))
-    if density == 0 or not provably_zero(found._expect(lambda _: 1) - 1):  # type: ignore[attr-defined]  # a Continuous
+    if density == 0 or not _has_all_mass(found):
         raise UnsupportedError(
-            "these variables have no joint density: one is discrete, or follows from the others"
+            "a joint distribution is derived only for finite variables, or for those with a "
+            "joint density: here one is countable or discrete, or follows from the others"
         )
     return found
 
@@ -185,79 +207,3 @@ def is_jointly_gaussian(mixture: Mixture) -> bool:
     if len(latents.linear_gaussians(laws)) < len(laws):
         return False
     return not any(latents.among(a.diff(s)) for a in amounts for s in latents.among(a))
-
-
-class DerivedCountable(Countable):
-    """A countable distribution of no built-in family. Each answer is a query of its own."""
-
-    _mixture: Mixture
-
-    def __init__(self, mixture: Mixture) -> None:
-        self._set(_mixture=mixture, _parameters={})
-
-    def _fresh(self) -> Mixture:
-        self._mixture.latents.budget = Budget()
-        return self._mixture
-
-    @property
-    def free_symbols(self) -> set[sympy.Symbol]:
-        latents = self._mixture.latents
-        models = (model for model, _ in latents.laws.values())
-        rows = (sympy.Tuple(*row.values, row.weight, *row.conditions) for row in self._mixture.rows)
-        return set().union(*[part.free_symbols for part in (*models, *rows)]) - latents.laws.keys()
-
-    @property
-    def least(self) -> int:
-        values = [expression(row.values[0]) for row in self._mixture.rows]
-        if not all(value.is_integer and value.is_nonnegative for value in values):
-            raise self._lacks("an outcome to start counting from")
-        return next(k for k in range(_MAX_LISTED) if self._at(k) != 0)
-
-    def region(self, x: Any) -> sympy.Basic:
-        return sympy.true
-
-    def formula(self, x: Any) -> sympy.Expr:
-        return self._at(x)
-
-    def _at(self, x: Any) -> sympy.Expr:
-        return self._fresh().chance(lambda value: related("==", value, x))
-
-    def _cdf(self, x: Any) -> Number:
-        bound = read_operand(x, numeric=True)
-        return self._fresh().chance(lambda value: related("<=", value, bound))
-
-    def _up_to(self, k: sympy.Expr) -> sympy.Expr:
-        return self._cdf(k)
-
-    @property
-    def is_certain(self) -> bool:
-        return False
-
-    def _step(self, k: Any) -> Any:
-        return None
-
-    def _peak(self) -> sympy.Expr:
-        raise self._lacks("its modes")
-
-    def _mean(self) -> sympy.Expr:
-        return self._fresh().expect(lambda value: value)
-
-    def _variance(self) -> sympy.Expr:
-        return self._fresh().covariance()
-
-    def _key(self) -> Hashable:
-        laws = self._mixture.latents.laws
-        places = {s: sympy.Symbol(f"#{i}") for i, s in enumerate(laws)}
-        rows = (
-            sympy.Tuple(*row.values, row.weight, *row.conditions, *row.zeros)
-            for row in self._mixture.rows
-        )
-        return tuple(row.xreplace(places) for row in rows), tuple(
-            model for model, _ in laws.values()
-        )
-
-    def _repr_latex_(self) -> None:
-        return None
-
-    def __repr__(self) -> str:
-        return "<a countable distribution: ask for its pmf, cdf, mean or variance>"

@@ -9,8 +9,8 @@ import sympy
 
 from probkit.calculus.cases import Splitter
 from probkit.calculus.facts import Facts
-from probkit.calculus.iterated import cell_of
 from probkit.calculus.pieces import threshold
+from probkit.calculus.preparing import cell_of
 from probkit.distributions.beta import Beta
 from probkit.distributions.binomial import Binomial
 from probkit.distributions.exponential import Exponential
@@ -25,6 +25,21 @@ from probkit.errors import InputError
 from probkit.numbers.tidying import tidy
 
 Bounds = tuple[sympy.Expr, sympy.Expr]
+
+
+def without_spikes(density: sympy.Expr) -> sympy.Expr:
+    """Where two pieces meet, both may have counted the point. It goes to the piece on its right."""
+    if not isinstance(density, sympy.Piecewise):
+        return density
+    earlier = [None, *[condition for _, condition in density.args]]
+    pairs = zip(earlier, density.args, strict=False)
+    return sympy.Piecewise(
+        *[
+            piece
+            for before, piece in pairs
+            if before is None or getattr(piece.cond, "strict", None) != before
+        ]
+    )
 
 
 def trimmed(

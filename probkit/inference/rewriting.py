@@ -7,14 +7,17 @@ from collections.abc import Container, Hashable, Sequence
 from typing import Any
 
 from probkit.distributions.counting import Counting
+from probkit.distributions.finite import Weights
+from probkit.distributions.multinomial import Multinomial
 from probkit.inference.draws import without_draws
-from probkit.inference.features import Position
+from probkit.inference.features import Position, Total
 from probkit.inference.graph import (
     Apply,
     Node,
     Operation,
     Reading,
     Source,
+    Urn,
     ancestors,
     count_uses,
     data_of,
@@ -37,6 +40,9 @@ def simplified(roots: Sequence[Node], targets: int, budget: Budget) -> Sequence[
     """The graph that the engine evaluates. The roots after the first few must all be true."""
     nodes = ancestors(roots)
     budget.spend(STEPS_PER_NODE * len(nodes), "a model this large", "use fewer variables")
+    if any(map(_is_large_multinomial, nodes)):
+        roots = rebuilt(roots, nodes, lambda n: _as_counts(n) if _is_large_multinomial(n) else n)
+        nodes = ancestors(roots)
     kinds = set(map(kind_of, nodes))
     roots = _shared(roots, nodes)
     if any(isinstance(node, Reading) for node in nodes):
@@ -44,6 +50,19 @@ def simplified(roots: Sequence[Node], targets: int, budget: Budget) -> Sequence[
     elif kinds.isdisjoint(ASSOCIATIVE | OPAQUE):
         return roots
     return _flattened(roots)
+
+
+def _is_large_multinomial(node: Node) -> bool:
+    model = node.distribution if type(node) is Source and not node.is_space else None
+    return type(model) is Multinomial and model.is_rational and (model.table_cost() or 0) > 10_000
+
+
+def _as_counts(node: Any) -> Node:
+    """A multinomial is the counts of a draw, of which a query may need only one or two."""
+    chances = node.distribution.p
+    urn = Urn(Weights.of(range(len(chances)), chances).table, node.distribution.n, replace=True)
+    counts = (Total(lambda item, i=i: int(item == i)) for i in range(len(chances)))  # type: ignore[misc]  # binds i
+    return Apply(Operation("tuple"), [Reading(urn, count) for count in counts])
 
 
 def _shared(roots: Sequence[Node], nodes: list[Node]) -> list[Node]:

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from probkit.errors import LimitError, UndefinedError
-from probkit.numbers.lazy import sympy
+from probkit.numbers.lazy import flint, sympy
 from probkit.numbers.rational import (
     coprime_fraction,
     fraction,
@@ -17,9 +16,7 @@ from probkit.numbers.rational import (
     over_one_denominator,
     printable_fraction,
 )
-
-if TYPE_CHECKING:
-    from probkit.numbers.reading import Number
+from probkit.numbers.reading import Number, exact
 
 MAX_BITS = 10**9
 
@@ -116,6 +113,8 @@ def power(base: Number | int, exponent: Number | int) -> Number:
     if base == 0 and isinstance(exponent, int | Fraction) and exponent < 0:
         raise UndefinedError("0 has no negative power")
     rational = isinstance(base, int | Fraction) and isinstance(exponent, int | Fraction)
+    if rational and exponent.denominator != 1 and base > 0 and _bits_of_power(base, 1) > 500:
+        return _long_root(Fraction(base), Fraction(exponent))
     if not rational or exponent.denominator != 1:
         return expression(base) ** expression(exponent)
     n = exponent.numerator
@@ -124,3 +123,19 @@ def power(base: Number | int, exponent: Number | int) -> Number:
     return coprime_fraction(
         integer_power(base.numerator, abs(n)), integer_power(base.denominator, abs(n))
     )
+
+
+def _long_root(base: Fraction, exponent: Fraction) -> sympy.Expr:
+    """sympy would try to factor the base."""
+    from probkit.numbers.factored import factored_product
+
+    parts = base.as_integer_ratio()
+    roots = [flint.fmpz(part).root(exponent.denominator) for part in parts]
+    if all(root**exponent.denominator == part for root, part in zip(roots, parts, strict=True)):
+        return expression(power(fraction(*roots), exponent.numerator))
+    return factored_product([(base, exponent)])
+
+
+def square_root(value: Number) -> sympy.Expr:
+    """As a sympy expression, even if it is rational."""
+    return expression(power(exact(value), Fraction(1, 2)))

@@ -47,6 +47,7 @@ def _beta_polynomial(a: sympy.Expr, b: sympy.Expr, *ends: sympy.Expr) -> sympy.E
 def _normal_forms(value: sympy.Expr) -> Iterator[sympy.Expr]:
     from probkit.numbers.logarithms import split_logs
 
+    value = value.replace(sympy.betainc_regularized, _beta_polynomial)
     value = (
         split_logs(value)
         .rewrite(sympy.erfc, sympy.erf)

@@ -11,6 +11,7 @@ import sympy
 
 from probkit.numbers.arithmetic import expression, product
 from probkit.numbers.enclosure import ball
+from probkit.numbers.printing import latex, show
 
 T = TypeVar("T")
 
@@ -39,11 +40,12 @@ class Factored(sympy.AtomicExpr):  # type: ignore[misc]  # sympy has no types
     def _ball_(self) -> Any:
         return ball(self.product)
 
+    # The bases of a product are bundled so that they print. A lone base may have any length.
     def _sympystr(self, printer: Any) -> str:
-        return f"({printer._print(self.product)})"
+        return f"({(show if self.product.is_Pow else printer._print)(self.product)})"
 
     def _latex(self, printer: Any) -> str:
-        return rf"\left({printer._print(self.product)}\right)"
+        return rf"\left({(latex if self.product.is_Pow else printer._print)(self.product)}\right)"
 
 
 def factored_product(powers: Iterable[tuple[Fraction, Fraction]]) -> sympy.Expr:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Hashable
 from decimal import Decimal
 from fractions import Fraction
-from math import isfinite
+from math import inf, isfinite
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, TypeVar, overload
 
 from probkit.display import shortened
@@ -172,6 +172,13 @@ def exact(value: NumberLike) -> Number:
 def measured(value: NumberLike) -> Number:
     """As `exact`, for data: any finite float means the decimal that it prints as."""
     return _read(value, measured=True)
+
+
+def infinite_sign(value: object) -> int:
+    """1 for Python's or sympy's infinity, -1 for its negative, and 0 for anything else."""
+    if isinstance(value, float) or is_symbolic(value):
+        return int(value == inf) - int(value == -inf)
+    return 0
 
 
 def rational(value: NumberLike, name: str) -> Fraction:

@@ -112,7 +112,7 @@ def test_a_weighted_space():
         (lambda: E(draw("ab", 2, replace=True).total()), "needs numbers"),
         (lambda: P(draw([1, "b"], 2, replace=True).highest() == 1), "no order"),
         (
-            lambda: MarkovChain({0: Die(1)}, start=0).hit_probability(5),
+            lambda: MarkovChain({0: Die(2)}, start=0).hit_probability(2),
             "no distribution is given for 1",
         ),
         (lambda: MarkovChain({1: Die(1)})[0], "start="),

@@ -237,10 +237,10 @@ def test_derived_densities_know_their_ends_and_families():
 @pytest.mark.parametrize(
     ("make", "reason"),
     [
-        (lambda u, z: joint(z, 2 * z), "no joint density"),
-        (lambda u, z: joint(u, RV(pk.Die())), "no joint density"),
-        (lambda u, z: max_of(u, "1/2"), "both a density and points"),
-        (lambda u, z: u * RV(pk.Bernoulli("1/2")), "both a density and points"),
+        (lambda u, z: joint(z, 2 * z), "with a joint density"),
+        (lambda u, z: joint(u, RV(pk.Die())), "with a joint density"),
+        (lambda u, z: max_of(u, "1/2"), "has points of positive probability"),
+        (lambda u, z: u * RV(pk.Bernoulli("1/2")), "has points of positive probability"),
         (lambda u, z: RV(pk.Die(2)).then({1: pk.Uniform(0, 1), 2: {"a": 1}}), "sometimes"),
     ],
 )

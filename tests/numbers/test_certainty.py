@@ -15,7 +15,7 @@ from sympy import exp, log, pi, sqrt
 
 from probkit import LimitError, UnsupportedError, check, equivalent, exact, to_decimal
 from probkit.numbers.arithmetic import power, product_of_powers, total
-from probkit.numbers.comparing import _sample_points, compare, provably_zero, sign
+from probkit.numbers.comparing import compare, provably_zero, sample_points, sign
 from probkit.numbers.decimals import MAX_DIGITS, magnitude, units
 from probkit.numbers.enclosure import enclose
 from probkit.numbers.factored import Factored, factored_product
@@ -206,7 +206,7 @@ def test_formulas_that_differ_only_for_small_large_or_negative_values(other):
 
 def test_the_points_tried_meet_the_assumptions_and_vary():
     n, s = sympy.Symbol("n", integer=True, positive=True), sympy.Symbol("s", negative=True)
-    points = list(islice(_sample_points({n, s, x}), 30))
+    points = list(islice(sample_points({n, s, x}), 30))
     assert all(point[n].is_Integer and point[n] > 0 > point[s] for point in points)
     assert all(point[x] != 0 and abs(point[x]) < 20 for point in points)  # 0 is so often a pole
     assert len({point[x] for point in points}) > 15
