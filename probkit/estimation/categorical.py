@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import sympy
@@ -20,7 +20,7 @@ from probkit.estimation.search import no_maximum
 from probkit.estimation.showing import EQUALS, OBJECTIVE, Line, Markup
 from probkit.estimation.steps import Answer, Assumption
 from probkit.estimation.tables import Table, state_product, trial_counts
-from probkit.numbers.printing import show
+from probkit.numbers.printing import literal, show
 
 
 def any_number_of_outcomes(title: str) -> Estimate:
@@ -53,12 +53,33 @@ def free_table(family: type, data: Data | None, prior: object) -> tuple[Table, l
         raise InputError(
             f"the prior of a free {family.__name__} must be a Dirichlet, not {prior!r}"
         )
+    if seen and prior is not None and len(set(prior.a)) > 1 and not isinstance(data, Mapping):
+        seen = _sorted(seen)
     outcomes = list(seen or range(1, len(getattr(prior, "a", ())) + 1))
     theta = sympy.IndexedBase("theta")
     masses = [theta[x if type(x) is int else sympy.Symbol(show(x))] for x in outcomes]
     if len(set(masses)) < len(masses):
         raise InputError("two outcomes print alike, so they cannot name parameters: relabel them")
     return Table(outcomes, masses), None if seen is None else list(seen.values())
+
+
+def _sorted(seen: dict[Any, int]) -> dict[Any, int]:
+    """Which component of a prior an outcome gets must not depend on the order of the data."""
+    try:
+        return dict(sorted(seen.items()))
+    except TypeError:
+        raise InputError(
+            f"the outcomes {literal(list(seen))} cannot be sorted to match the prior's components: "
+            "give the data as {outcome: count}, in the prior's order"
+        ) from None
+
+
+def require_a_component_each(prior: Dirichlet, outcomes: int) -> None:
+    if prior.dimension != outcomes:
+        raise InputError(
+            f"the prior has {prior.dimension} components, for {outcomes} outcomes: give it one for "
+            "each, and name an outcome that was never seen in the data, as {outcome: 0}"
+        )
 
 
 def is_free(problem: Problem, masses: Sequence[sympy.Expr]) -> bool:
@@ -84,9 +105,7 @@ def solve_free(
     share = 1 - sympy.Add(*[m for m in masses if unknowns.isdisjoint(m.free_symbols)])
     problem.objective = sympy.Add(*[counts[n] * sympy.log(masses[n]) for n in moving])
     state_product(problem, [(counts[n], masses[n]) for n in moving], len(moving) == len(masses))
-    extra = (
-        [sympy.S.Zero] * len(masses) if prior is None else _pseudo_counts(problem, prior, masses)
-    )
+    extra = [sympy.S.Zero] * len(masses) if prior is None else _pseudo_counts(problem, prior)
     weights = {masses[n]: counts[n] + extra[n] for n in moving}
     problem.objective = sympy.Add(*[w * sympy.log(mass) for mass, w in weights.items()])
     problem.is_free_table, total = True, sympy.Add(*weights.values())
@@ -104,12 +123,8 @@ def solve_free(
     return {t: value.xreplace({weight[sample.index]: weights[t]}) for t in problem.unknowns}
 
 
-def _pseudo_counts(
-    problem: Problem, prior: Dirichlet, masses: list[sympy.Expr]
-) -> list[sympy.Expr]:
+def _pseudo_counts(problem: Problem, prior: Dirichlet) -> list[sympy.Expr]:
     """The power of each mass in the prior's density."""
-    if prior.dimension != len(masses):
-        raise InputError(f"the prior has {prior.dimension} components, for {len(masses)} outcomes")
     return [problem.inner(a) - 1 for a in prior.a]
 
 

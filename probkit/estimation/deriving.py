@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -89,6 +90,8 @@ def _of_table(
     conditions: list[sympy.Basic],
     prior: Prior | None,
 ) -> Estimate:
+    if isinstance(prior, Dirichlet) and Counter(table.masses) == Counter(parameters):
+        categorical.require_a_component_each(prior, len(parameters))
     placed = priors.placed(prior, parameters)
     symbols = {
         s for mass in table.masses for s in ([mass] if mass in parameters else mass.free_symbols)

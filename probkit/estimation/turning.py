@@ -12,7 +12,7 @@ from flint import arb, ctx
 
 from probkit.distributions.finite import exactly_ordered
 from probkit.errors import UnsupportedError
-from probkit.estimation.signs import size
+from probkit.estimation.signs import size, vanishes
 from probkit.estimation.tails import Tail
 from probkit.numbers.comparing import compare
 from probkit.numbers.enclosure import ball, enclose, midpoint
@@ -191,7 +191,7 @@ class _Bisection:
         root = Stationary(function_of(self._score, self._t), low, high)
         simple = simplest_near(root)
         close = ball(root).overlaps(ball(simple))
-        return simple if close and self._score.xreplace({self._t: simple}) == 0 else root
+        return simple if close and vanishes(self._score.xreplace({self._t: simple})) else root
 
 
 def simplest_near(value: sympy.Expr) -> sympy.Expr:

@@ -172,3 +172,9 @@ def test_worked_by_hand(model, data, expected):
     assert all(
         pk.equivalent(derivation.result[derivation.symbols[str(s)]], e) for s, e in expected.items()
     )
+
+
+def test_symmetric_data_put_a_logistic_location_at_their_centre():
+    derivation = derive_mle(density("logistic"), data=[1, 3])
+    assert derivation.result == {t: 2}
+    assert derivation.verify() and str(derivation).endswith("= 2")

@@ -37,6 +37,8 @@ def test_the_coin_with_a_beta_prior():
         (pk.Gaussian(t, sd=1), pk.Gaussian(0, sd=1), [1, 5], pk.Gaussian(2, variance="1/3")),
         (DIE, pk.Dirichlet([2, 3, 1]), [1, 1, 2], pk.Dirichlet([4, 4, 1])),
         (pk.Categorical, pk.Dirichlet([2, 3]), "aab", pk.Dirichlet([4, 4])),
+        (pk.Categorical, pk.Dirichlet([2, 5]), [2, 1, 1], pk.Dirichlet([4, 6])),
+        (pk.Categorical, pk.Dirichlet([2, 5]), {"b": 1, "a": 2}, pk.Dirichlet([3, 7])),
     ],
 )
 def test_the_mode_of_a_conjugate_posterior(model, prior, data, posterior):
@@ -91,6 +93,9 @@ def test_a_finite_prior():
         (COIN, pk.Beta(t, 1), None, InputError, "cannot depend"),
         (DIE, pk.Beta(2, 2), None, InputError, "a prior for 1 of"),
         (pk.Categorical, pk.Beta(2, 2), None, InputError, "must be a Dirichlet"),
+        (pk.Categorical, pk.Dirichlet([2, 2, 2]), "ab", InputError, "3 components, for 2"),
+        (DIE, pk.Dirichlet([2] * 4), [1, 2], InputError, "4 components, for 3"),
+        (pk.Categorical, pk.Dirichlet([2, 3]), ["a", 1], InputError, "in the prior's order"),
     ],
 )
 def test_refused_priors(model, prior, data, error, words):
