@@ -122,6 +122,13 @@ def test_what_an_arpa_file_cannot_hold(options, cause, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_an_arpa_file_cannot_tell_a_counted_unk_from_an_unseen_word(tmp_path):
+    lm = NGramModel.fit(["a <unk> b"], 2, KneserNey(), unknown="zero")
+    assert lm.probability("z") == 0 < lm.probability("<unk>")
+    with pytest.raises(UnsupportedError, match='use unknown="token"'):
+        lm.write_arpa(tmp_path / "lm")
+
+
 # Pruned: "b a" is the context of a trigram, but is not listed.
 ARPA = """\\data\\
 ngram 1=5

@@ -12,6 +12,7 @@ import numpy as np
 from probkit.errors import UnsupportedError
 from probkit.ngram.arpa.reading import NEVER, tokenizer_comment
 from probkit.ngram.bulk import Bulk
+from probkit.ngram.conventions import UNKNOWN_ID
 from probkit.ngram.fitted import Fitted
 from probkit.ngram.smoothing.base import BackOff
 from probkit.ngram.tables import contexts_of, spelled
@@ -40,6 +41,11 @@ def _require_arpa_form(model: Fitted) -> None:
         )
     if not model.suits_floats():
         raise UnsupportedError(f"the floats of an ARPA file cannot hold {model.smoother!r}")
+    if model.lexicon.has[UNKNOWN_ID] and model.lexicon.unknown == "zero":
+        raise UnsupportedError(
+            "the corpus has the word <unk>, and an ARPA file gives its probability to every unseen "
+            'word, where unknown="zero" gives 0: use unknown="token"'
+        )
     model.require_named_words()
 
 
