@@ -120,5 +120,8 @@ def _is_unlike_data(records: list[Record], place: int) -> bool | None:
     all_recur = any(min(Counter(map(str.strip, values)).values()) > 1 for _, values in columns)
     sentences = any(found.words >= 2 for found in profiles)
     if not any(" " in cell for cell in cells) and sentences:
-        return True if all_recur else None
+        # Names are written in one style, and with one class below, this may be the only other.
+        one_style = len({cell[0].isupper() for cell, _ in columns}) == 1
+        classes = all(found.distinct > 1 for found in profiles)
+        return True if all_recur and one_style and classes else None
     return None if all_recur and len(below) >= 10 else False

@@ -130,11 +130,24 @@ def _header_and_body(records: list[Record], form: Format) -> tuple[list[str], li
     place = header_place(records, form.wanted, form.header) if records else None
     header = [] if place is None else records[place].cells
     start = title_rows(records) if place is None else place + 1
-    # Files that were joined end to end repeat their header.
-    body = [record for record in records[start:] if record.cells != header]
+    names = list(map(plain_name, header))
+    body = [r for r in records[start:] if r.cells != header and not _repeats(r, names)]
     if not body:
         raise InputError("there are no rows" + " below the header" * bool(header))
     return header, body
+
+
+def _repeats(record: Record, names: list[str]) -> bool:
+    """Files that were joined end to end repeat their header, each in its own spelling."""
+    if len(names) < 2 or plain_name(record.cells[0]) not in names:
+        return False
+    cells = list(map(plain_name, record.cells))
+    if cells != names and sorted(cells) == sorted(names):
+        raise InputError(
+            f"line {record.line:,}, {literal(record.cells)}, is the header in another order: "
+            "give the rows below it the same order of columns as those above"
+        )
+    return cells == names
 
 
 def _own_columns(names: list[str], columns: list[Sequence[str]]) -> int:

@@ -156,6 +156,7 @@ def test_text_that_spilled_into_unnamed_columns_is_put_back(saved):
             (["Message", "win it now", "ok"], ["ham", "spam", "ham"]),
         ),
         ("a,hello you\nb,text\nc,bye now", (["hello you", "text", "bye now"], ["a", "b", "c"])),
+        ("text,label\nhi you,a\nText,Label\nbye now,b", (["hi you", "bye now"], ["a", "b"])),
         ("Wort,Klasse\ngut,1\nmies,0", (["gut", "mies"], ["1", "0"])),
         (
             "a\tyes, please\nb\tno, thanks\na\tyes, do",
@@ -219,6 +220,9 @@ def test_the_user_settles_what_is_in_doubt(saved):
         ('"a"\t"b c"\n' * 9 + '"a"\t"b', "line 10: a cell opens with a quote"),
         ('ham\t"see you\nspam\twin it"\nham\tok then', "lines 1 to 2 are either"),
         ("rare,hi\nham,see you soon\nspam,win it now", "line 1, .* may be a header or an example"),
+        ("pos,good\nneg,a bad film\nneg,an awful film", "line 1, .* may be a header"),
+        ("fr,Bonjour\nen,hi there\nen,bye now\nde,guten Tag\nde,bis bald", "may be a header"),
+        ("text,label\nhi you,a\nlabel,text\nb,bye now", "line 3, .* in another order"),
         ("Nachname,Sprache\n" + "Meyer,de\nSmith,en\n" * 5 + "Hill,en", "may be a header"),
         ("a,how are you,fine by me\nb,who is it,it is me", "pass text= and label="),
         ("id,text\n1,see you\n2,win it", "which column is the label"),
