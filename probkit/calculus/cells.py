@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
-from math import gcd
+from math import ceil, floor, gcd
 from typing import Literal, NamedTuple, TypeAlias
 
 import sympy
@@ -155,10 +155,23 @@ def _rows_of(amount: sympy.Expr, relation: Relation) -> Iterator[Inequality | bo
 
 def _known_signs(terms: Iterable[sympy.Expr]) -> Iterator[Inequality]:
     for term in terms:
-        if term.is_nonnegative:
+        if isinstance(term, sympy.floor | sympy.ceiling):
+            gap = (term - term.args[0]) * (1 if isinstance(term, sympy.ceiling) else -1)
+            rows = inequality(gap, False), inequality(1 - gap, True)
+            yield from (row for row in rows if isinstance(row, Inequality))
+        # A root is used only where it is real.
+        if term.is_nonnegative or (term.is_Pow and term.exp.is_integer is False):
             yield Inequality(frozenset([(term, 1)]), Fraction(0), bool(term.is_positive))
         elif term.is_nonpositive:
             yield Inequality(frozenset([(term, -1)]), Fraction(0), bool(term.is_negative))
+
+
+def _whole(row: Inequality) -> Inequality:
+    """Among whole numbers, k > 0 is k >= 1."""
+    if not isinstance(row.constant, Fraction) or not all(t.is_integer for t, _ in row.direction):
+        return row
+    constant = ceil(row.constant) - 1 if row.strict else floor(row.constant)
+    return Inequality(row.direction, Fraction(constant), False)
 
 
 @lru_cache(maxsize=20_000)
@@ -172,7 +185,7 @@ def _projected(
     signs = (row for row in _known_signs(terms) if row._replace(strict=False) not in cell)
     for row in [*cell, *signs]:
         flat = not row.strict and any(term in reals for term, _ in row.direction)
-        _tighten(rows, row._replace(strict=True) if flat else row)
+        _tighten(rows, row._replace(strict=True) if flat else _whole(row))
     while True:
         uses = Counter((term, c > 0) for direction in rows for term, c in direction if term != keep)
         if not uses:

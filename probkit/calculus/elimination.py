@@ -40,6 +40,7 @@ def gathered(parts: Iterable[tuple[Cell, sympy.Expr]]) -> dict[Cell, sympy.Expr]
 class Eliminator(NamedTuple):
     splitter: Splitter
     needs: list[sympy.Expr] | None
+    makes_density: bool = False
 
     def linearised(self, cell: Cell, x: sympy.Symbol) -> list[Cell]:
         """The cell in parts whose inequalities are all linear in x."""
@@ -106,9 +107,14 @@ class Eliminator(NamedTuple):
                 integral(value, span) if real else summation(value, x, low, high, facts),
             )
         except DivergenceError:
-            # The density of U × V at t is infinite at t = 0, and that one point does not matter.
+            # Where the cell says that t is 0, the integral of t/x does not diverge.
+            parts = sympy.Tuple(value, low, high)
+            fixed = parts.xreplace(_fixed_symbols(facts.cell))
             terms = (term for row in facts.cell for term, _ in row.direction)
-            if not facts.cell.is_empty(frozenset(term for term in terms if not term.is_integer)):
+            flat = facts.cell.is_empty(frozenset(term for term in terms if not term.is_integer))
+            if fixed != parts and not fixed.has(sympy.nan, sympy.zoo):
+                yield from self._definite(fixed[0], span._replace(low=fixed[1], high=fixed[2]))
+            elif not (flat and self.makes_density):  # a density may be infinite at a point
                 raise
 
     def _bounds(self, rows: list[Inequality], x: sympy.Symbol, side: int) -> list[sympy.Expr]:
@@ -119,12 +125,19 @@ class Eliminator(NamedTuple):
             if x not in self.splitter.reals:
                 if symbols_of(bound) & self.splitter.reals:
                     raise UnsupportedError(f"{named(x)} is bounded by a continuous variable")
-                inward = (
-                    sympy.floor(side * bound) + 1 if row.strict else sympy.ceiling(side * bound)
-                )
-                bound = side * inward
+                if any(symbols_of(p) and not p.exp.is_Integer for p in bound.atoms(sympy.Pow)):
+                    raise UnsupportedError(f"{named(x)} is bounded by a root of a symbol")
+                inward, outward = (sympy.ceiling, sympy.floor)[::side]
+                bound = outward(bound) + side if row.strict else inward(bound)
             bounds.add(bound)
         return list(sympy.ordered(bounds)) or [-side * sympy.oo]
+
+
+def _fixed_symbols(cell: Cell) -> dict[sympy.Symbol, sympy.Expr]:
+    """The symbols that the cell leaves just one value."""
+    symbols = {term for row in cell for term, _ in row.direction if term.is_Symbol}
+    ends = {s: [threshold(row, s) for row in cell.extent(s)] for s in symbols}
+    return {s: found[0] for s, found in ends.items() if len(found) == 2 and found[0] == found[1]}
 
 
 def _needed(bounds: list[sympy.Expr], side: int, cell: Cell) -> list[sympy.Expr]:

@@ -53,7 +53,7 @@ def integrate(
 
     variables = renamed(reals + wholes)
     splitter = Splitter(frozenset(renamed(reals)), spender(budget))
-    eliminator = Eliminator(splitter, None if needs is None else [])
+    eliminator = Eliminator(splitter, None if needs is None else [], makes_density=bool(zeros))
     facts = cell_of([c for c in renamed(known) if not isinstance(c, sympy.Eq)])
     # sympy drops x >= 0 for a symbol that it knows to be so, and that is a bound.
     start = facts.including(inequality(x, False) for x in variables if x.is_nonnegative)
@@ -160,7 +160,7 @@ def _cost(
 
 def _simplified(eliminator: Eliminator, cell: Cell, value: sympy.Expr) -> Parts:
     """Conditions on the parameters, such as sqrt(t) < 1, made linear where they can be."""
-    curved = (row for row in cell if len(row.direction) == 1)
+    curved = (row for row in cell if len(symbols_of(row.amount)) == 1)
     symbols = {s for row in curved for s in symbols_of(row.amount) if row.slope(s) is None}
     cells = [cell]
     if len(symbols) == 1:

@@ -14,6 +14,9 @@ from probkit.errors import UnsupportedError
 from probkit.numbers.comparing import provably_zero
 from probkit.numbers.tidying import tidy
 
+# Nothing is proved about conditions with floors, so their cases multiply unchecked.
+_MAX_ROUNDED = 4
+
 
 def assembled(values: dict[Cell, sympy.Expr], known: Cell, splitter: Splitter) -> sympy.Expr:
     """The sum of the values whose cells hold, for parameters that lie in the known cell."""
@@ -29,6 +32,11 @@ def assembled(values: dict[Cell, sympy.Expr], known: Cell, splitter: Splitter) -
                 return _along_line(pieces, symbol, known)
             except TypeError:  # the breaks have no known order
                 continue
+    # sympy evaluates every condition, so none may divide by 0 or take the root of a negative.
+    powers = (power for row in rows for power in row.amount.atoms(sympy.Pow))
+    risky = any(symbols_of(p) and not p.is_real for p in powers)
+    if risky or sum(row.amount.has(sympy.floor, sympy.ceiling) for row in rows) > _MAX_ROUNDED:
+        raise UnsupportedError("the answer has too many cases in its symbols: give them values")
     return _by_refinement(pieces, known, splitter)
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 import sympy
 
 from probkit.calculus.cases import Splitter
+from probkit.calculus.cells import Inequality
 from probkit.calculus.facts import Facts
 from probkit.calculus.pieces import threshold
 from probkit.calculus.preparing import cell_of
@@ -48,30 +50,31 @@ def trimmed(
     """A piecewise function without the zeros at either end, and the bounds of what is left."""
     facts, everywhere = Facts(cell_of(known)), (-sympy.oo, sympy.oo)
     splitter = Splitter(frozenset([x] * (not x.is_integer)), lambda _: None)
-    pieces = []
-    for cell, form in splitter.forms(value, facts.cell) if value.has(sympy.Piecewise) else ():
-        rows = [row for row in cell - facts.cell if form != 0]
-        ends = [[_end(row, x) for row in rows if row.slope(x) == side] for side in (1, -1)]
-        ends = [
-            [b for b in found if all(facts.sign(side * (b - c)) in (0, 1) for c in found)]
-            for found, side in zip(ends, (1, -1), strict=True)
-        ]
-        if any(row.slope(x) not in (1, -1) and not row.slope(x) for row in rows):
-            return value, everywhere
-        if form != 0:
-            pieces.append((form, next(iter(ends[0]), -sympy.oo), next(iter(ends[1]), sympy.oo)))
-    if not pieces:
+    forms = splitter.forms(value, facts.cell) if value.has(sympy.Piecewise) else ()
+    pieces = [(form, cell - facts.cell) for cell, form in forms if form != 0]
+    if not pieces or not all(row.slope(x) for _, rows in pieces for row in rows):
         return value, everywhere
-    lows, highs = ([piece[i] for piece in pieces] for i in (1, 2))
-    low = next((a for a in lows if all(a == b or facts.sign(b - a) == 1 for b in lows)), -sympy.oo)
-    high = next(
-        (a for a in highs if all(a == b or facts.sign(a - b) == 1 for b in highs)), sympy.oo
-    )
-    return (pieces[0][0] if len(pieces) == 1 else value), (low, high)
+    bounds = []
+    for side in (1, -1):
+        inner = [_outermost(_ends(rows, x, side), -side, facts) for _, rows in pieces]
+        bounds.append(_outermost(inner, side, facts))
+    if None in bounds:
+        return value, everywhere
+    return (pieces[0][0] if len(pieces) == 1 else value), (bounds[0], bounds[1])
 
 
-def _end(row: Any, x: sympy.Symbol) -> sympy.Expr:
-    return threshold(row, x) + (row.slope(x) if x.is_integer and row.strict else 0)
+def _ends(rows: Iterable[Inequality], x: sympy.Symbol, side: int) -> list[sympy.Expr]:
+    """The lower bounds on x (side 1) or the upper ones (side -1)."""
+    facing = (row for row in rows if (row.slope(x) or 0) * side > 0)
+    ends = [threshold(row, x) + side * int(bool(x.is_integer and row.strict)) for row in facing]
+    return ends or [-side * sympy.oo]
+
+
+def _outermost(ends: list[Any], side: int, facts: Facts) -> Any:
+    """The least (side 1) or the greatest (side -1); None if that is not known."""
+    if None in ends:
+        return None
+    return next((a for a in ends if all(a == b or facts.sign(b - a) == side for b in ends)), None)
 
 
 def _line(value: sympy.Expr, x: sympy.Symbol) -> list[sympy.Expr] | None:

@@ -109,7 +109,6 @@ def test_irstlm_agrees_on_a_written_file(tmp_path):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({}, "no ARPA form"),
         ({"smoothing": AddAlpha()}, "Add-alpha has no ARPA form"),
         ({"smoothing": Interpolation(["1/2", "1/2"])}, "no ARPA form"),
         ({"smoothing": KneserNey("1e-400")}, "floats"),
@@ -222,3 +221,13 @@ def test_damage_gives_the_same_model_or_a_probkit_error(tmp_path):
         path.write_bytes(mangled(ARPA.encode(), random))
         with suppress(ProbkitError):
             assert read_arpa(path).perplexity(["a a z"]) > 0
+
+
+@pytest.mark.parametrize("order", [2, 3])
+def test_relative_frequencies_have_an_arpa_form(tmp_path, order):
+    NGramModel.fit(["I am Sam", "Sam I am", "I do"], order=order).write_arpa(tmp_path / "lm.arpa")
+    arpa = read_arpa(tmp_path / "lm.arpa")
+    assert arpa.probability("I", given=["<s>"]) == pytest.approx(2 / 3)
+    assert arpa.probability("Sam", given=["I", "am"]) == pytest.approx(1 / 2)
+    assert arpa.probability("do", given=["I", "am"]) == 0
+    assert arpa.perplexity(["am I"]) == math.inf

@@ -14,7 +14,7 @@ from probkit.ngram.arpa.reading import NEVER, tokenizer_comment
 from probkit.ngram.bulk import Bulk
 from probkit.ngram.conventions import UNKNOWN_ID
 from probkit.ngram.fitted import Fitted
-from probkit.ngram.smoothing.base import BackOff
+from probkit.ngram.smoothing.base import BackOff, RelativeFrequency
 from probkit.ngram.tables import contexts_of, spelled
 from probkit.numbers.printing import literal
 from probkit.text.encoding import Floats, Integers
@@ -34,7 +34,7 @@ def write_arpa(model: Fitted, path: PathLike) -> None:
 
 
 def _require_arpa_form(model: Fitted) -> None:
-    if not isinstance(model.smoother, BackOff) and model.conventions.order > 1:
+    if not isinstance(model.smoother, BackOff | RelativeFrequency) and model.conventions.order > 1:
         raise UnsupportedError(
             f"{model.smoother.title} has no ARPA form, which is for back-off models: use Katz, "
             "Witten-Bell, absolute discounting or Kneser-Ney smoothing, plain or modified"
@@ -79,11 +79,13 @@ def _numbers(model: Fitted) -> Iterator[tuple[Floats, ...]]:
     """Each order's probabilities and, below the top, its weights as a context."""
     at: Bulk | None = None
     probabilities = np.zeros(0)
+    # Relative frequencies leave nothing for the order below.
+    weight = model.smoother.weight if isinstance(model.smoother, BackOff) else lambda _: 0.0
     for level in model.counts.levels:
         at = Bulk.of(model.statistics, level.keys, np.arange(len(level.keys)), at, level.suffixes)
-        if at.order > 1 and isinstance(model.smoother, BackOff):
+        if at.order > 1:
             weights = np.ones(len(probabilities))
-            weights[contexts_of(level.keys)] = at.evaluated(model.smoother.weight, 1)
+            weights[contexts_of(level.keys)] = at.evaluated(weight, 1)
             yield probabilities, weights
         probabilities = at.probabilities * (model.lexicon.has[:-1] if at.order == 1 else 1)
     yield (probabilities,)
