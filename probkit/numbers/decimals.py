@@ -71,9 +71,9 @@ def rounded_units(value: Number, unit: int) -> int:
 
 
 def positional(mantissa: int, unit: int) -> str:
-    """mantissa × 10**unit, written with all of the mantissa's digits and no exponent."""
-    if unit >= 0:
-        return digits_of(mantissa) + "0" * unit * bool(mantissa)
+    """mantissa × 10**unit, for a unit of 0 or less, with all its digits and no exponent."""
+    if unit == 0:
+        return digits_of(mantissa)
     digits = digits_of(mantissa).rjust(1 - unit, "0")
     return f"{digits[:unit]}.{digits[unit:]}"
 

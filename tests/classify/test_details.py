@@ -297,3 +297,9 @@ def test_a_matrix_shows_eight_labels_and_marks_the_rest(count):
     more = ["…"] * (count > 8)
     assert rows[0][3:] == [*map(str, range(min(count, 8))), *more]
     assert rows[9:] == [["…"] * 10] * len(more)
+
+
+def test_a_score_of_0_among_irrational_ones_has_no_finite_logarithm():
+    model = NaiveBayes.fit(["a", "b"], [*"xy"], alpha=sympy.sqrt(2), prior={"x": 1, "y": 0})
+    expected = math.log((1 + 2**0.5) / (1 + 2 * 2**0.5))
+    assert model.log_scores("a") == {"x": pytest.approx(expected), "y": -math.inf}

@@ -326,3 +326,19 @@ def test_the_moments_of_a_long_dependent_sum():
     assert Var(runs) == F(9, 4) * (119 * F(8, 81) + 2 * 118 * (F(1, 27) - F(1, 81)))
     assert Cov(runs, heads) == F(3, 2) * 2 * 119 * (F(1, 9) - F(1, 27))
     assert E(runs, given=tosses[0] == 1) == F(3, 2) * (F(118, 9) + F(1, 3)) + 1
+
+
+def test_many_finite_and_continuous_terms_in_one_sum():
+    flags = [(u < "1/2").indicator for u in iid(pk.Uniform(0, 1), 2)]
+    assert P(sum(flags) + sum(iid(pk.Die(2), 3)) + RV(pk.Uniform(0, 1)) < 5) == R(6, 32)
+    assert (
+        P(pk.any_of([RV(pk.Die(2)) * u > "1/2" for u in iid(pk.Uniform(0, 1), 3)]))
+        == 1 - R(3, 8) ** 3
+    )
+
+
+def test_a_product_with_a_heavy_tail_has_no_mean_though_its_other_factor_averages_0():
+    cauchy = RV(pk.Continuous(1 / (sympy.pi * (1 + p**2)), p))
+    noise = cauchy.then(lambda c: pk.Uniform(c - 1, c + 1)) - cauchy
+    with pytest.raises(pk.UndefinedError):
+        E(cauchy * noise)

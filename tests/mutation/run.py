@@ -28,6 +28,7 @@ from mutants import PACKAGES, sample_of
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 MEMORY = 4 * 2**30
+SLOWEST_TEST = 10  # seconds
 # Imported once, so that no fork pays for them.
 LIBRARIES = ["flint", "numpy", "scipy.stats", "sklearn.naive_bayes", "sympy", "hypothesis"]
 
@@ -41,7 +42,7 @@ def in_fork(folder, work, seconds):
         os.chdir(folder)
         sys.path.insert(0, str(folder))
         os.environ.update(PYTHONPATH=str(folder), HYPOTHESIS_PROFILE="unshrunk")
-        log = os.open("pytest.log", os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
+        log = os.open("pytest.log", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
         os.dup2(log, 1), os.dup2(log, 2)
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
         signal.setitimer(signal.ITIMER_PROF, seconds)
@@ -56,22 +57,33 @@ def in_fork(folder, work, seconds):
 class Survey:
     """A pytest plugin that records the lines that each test runs, and how long it takes."""
 
-    def __init__(self):
-        self.tracer, self.seconds = coverage.Coverage(source=["probkit"]), {}
+    def __init__(self, share, shares):
+        self.share, self.shares, self.seconds = share, shares, {}
+        self.tracer = coverage.Coverage(f".coverage.{share}", source=["probkit"])
+
+    def pytest_collection_modifyitems(self, items):
+        items[:] = items[self.share :: self.shares]
 
     def pytest_runtest_logstart(self, nodeid):
         self.tracer.switch_context(nodeid)
+        signal.setitimer(signal.ITIMER_PROF, SLOWEST_TEST)
 
     def pytest_runtest_logreport(self, report):
         if report.when == "call" and report.passed:
             self.seconds[report.nodeid] = report.duration
 
     def run(self):
+        signal.signal(signal.SIGPROF, lambda *_: pytest.fail("too slow to try on each mutant"))
         with self.tracer.collect():
-            code = pytest.main(["--ignore=tests/typing"], plugins=[self])
+            code = pytest.main(["--ignore=tests/typing", "--tb=short"], plugins=[self])
+        signal.setitimer(signal.ITIMER_PROF, 0)
         self.tracer.save()
-        Path("seconds.json").write_text(json.dumps(self.seconds))
+        Path(f"seconds.{self.share}.json").write_text(json.dumps(self.seconds))
         return code not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
+
+
+def survey(folder, shares, share):
+    return in_fork(folder, lambda: Survey(share, shares).run(), 3600)
 
 
 class Selection:
@@ -92,7 +104,8 @@ class Selection:
 
 def rounds_for(mutant, folder, budget):
     """The tests to try: a few cheap ones, which kill most mutants, and then the rest."""
-    seconds = json.loads((folder / "seconds.json").read_text())
+    shares = (json.loads(path.read_text()) for path in folder.glob("seconds.*.json"))
+    seconds = {test: time for share in shares for test, time in share.items()}
     data = coverage.CoverageData(str(folder / ".coverage"))
     data.read()
     by_line = data.contexts_by_lineno(str(folder / mutant.path))
@@ -131,13 +144,15 @@ def rewrite(path, source):
         os.remove(importlib.util.cache_from_source(path))
 
 
-def surveyed_copy(work):
+def surveyed_copy(work, pool, jobs):
     folder = work / "checkout"
     if not folder.exists():
         shutil.copytree(CHECKOUT, folder, ignore=shutil.ignore_patterns(".*", "__pycache__"))
-        if in_fork(folder, lambda: Survey().run(), 3600) != 0:
+        if set(pool.map(partial(survey, folder, jobs), range(jobs))) != {0}:
             sys.exit((folder / "pytest.log").read_text())
-        print((folder / "pytest.log").read_text().splitlines()[-1])
+        whole = coverage.Coverage(str(folder / ".coverage"))
+        whole.combine([str(folder)])
+        whole.save()
     return folder
 
 
@@ -168,7 +183,7 @@ def main():
     for name in LIBRARIES:
         importlib.import_module(name)
     with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(options.jobs) as pool:
-        folder = surveyed_copy((options.keep or Path(scratch)).resolve())
+        folder = surveyed_copy((options.keep or Path(scratch)).resolve(), pool, options.jobs)
         for package in options.packages:
             report(package, folder, options, pool)
 

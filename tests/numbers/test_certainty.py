@@ -241,3 +241,10 @@ def test_what_is_shown_in_full_and_what_is_cut():
     assert literal(list(range(13))) == str(list(range(12)))[:-1] + ", ...]"
     assert [latex(F(n, 2)) for n in (-2, -1, 0, 1)] == ["-1", r"-\frac{1}{2}", "0", r"\frac{1}{2}"]
     assert (latex(True), latex(1 + F(1, longest**2))) == (r"\text{True}", r"{\approx}1.00000")
+
+
+@pytest.mark.parametrize(("a", "b"), [(1, 1), (4, 1), (2, 3), (5, 7)])
+def test_an_incomplete_beta_of_whole_shapes_is_known_to_be_rational(a, b):
+    kernel = (x ** (a - 1) * (1 - x) ** (b - 1)).as_poly(x).integrate()
+    area = (kernel(B) - kernel(C)) / kernel(1)
+    assert equivalent(sympy.betainc_regularized(a, b, C, B), area)
