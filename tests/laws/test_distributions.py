@@ -68,7 +68,7 @@ FAMILIES = {
 
 def numerical_total(model):
     """By mpmath or a plain sum, which share nothing with probkit's own integration."""
-    x, y = sympy.symbols("x y", positive=hasattr(model, "pmf") or None)
+    x, y = sympy.symbols("x y")
     if hasattr(model, "pmf"):
         mass = sympy.lambdify(x, model.formula(x), "mpmath")
         return mpmath.fsum(mass(mpmath.mpf(k)) for k in model.support[:120])
