@@ -169,6 +169,6 @@ def run(query: Callable[[Engine], R], budget: Budget, as_sets: bool = False) -> 
     capacity = 8
     while True:
         try:
-            return query(Engine(budget, Ring(capacity), as_sets))
+            return query(Engine(budget, Ring(capacity, budget), as_sets))
         except RingFullError:
             capacity *= 4

@@ -11,10 +11,13 @@ from probkit.numbers.arithmetic import expression
 from probkit.numbers.lazy import flint, sympy
 from probkit.numbers.rational import fraction, integer_product
 from probkit.numbers.reading import Number
+from probkit.work import Budget
 
 Weight: TypeAlias = Any
 
 _MAX_TERMS_TO_FACTOR = 500
+_STEPS_PER_TERM = 300
+_TOO_LONG = "give some of the symbols values"
 
 
 class RingFullError(Exception):
@@ -24,8 +27,8 @@ class RingFullError(Exception):
 class Ring:
     """Each symbol, and anything else that is not rational, is one unknown of the polynomials."""
 
-    def __init__(self, capacity: int) -> None:
-        self.capacity = capacity
+    def __init__(self, capacity: int, budget: Budget) -> None:
+        self.capacity, self.budget = capacity, budget
         self.unknowns: dict[sympy.Expr, Weight] = {}
 
     def table(self, weights: Weights) -> tuple[dict[Any, Weight], Weight]:
@@ -74,6 +77,11 @@ class Ring:
     def _expression(self, weight: Weight) -> sympy.Expr:
         if type(weight) is int:
             return expression(weight)
+        self.budget.spend(
+            _STEPS_PER_TERM * len(weight) * (1 + len(self.unknowns) // 4),
+            "writing out this formula",
+            _TOO_LONG,
+        )
         small = len(weight) < _MAX_TERMS_TO_FACTOR
         content, factors = weight.factor() if small else (1, [(weight, 1)])
         powers = [self._sum(factor) ** int(times) for factor, times in factors]

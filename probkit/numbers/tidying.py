@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from math import comb, prod
+
 import sympy
 
 # Factoring is for reading, and nobody reads more than this.
 _MAX_OPERATIONS = 400
 _MAX_DEGREE = 60
+_MAX_TERMS = 2000
 
 
 def _size(value: sympy.Expr) -> int:
@@ -15,7 +18,18 @@ def _size(value: sympy.Expr) -> int:
 
 def _expandable(value: sympy.Expr) -> bool:
     exponents = (p.exp for p in value.atoms(sympy.Pow) if p.exp.is_Rational)
-    return _size(value) < _MAX_OPERATIONS and all(abs(e) < _MAX_DEGREE for e in exponents)
+    small = _size(value) < _MAX_OPERATIONS and all(abs(e) < _MAX_DEGREE for e in exponents)
+    return small and (len(value.free_symbols) < 3 or _most_terms(value) < _MAX_TERMS)
+
+
+def _most_terms(value: sympy.Expr) -> int:
+    """How many terms multiplying out can give. With few symbols, most of them merge."""
+    if value.is_Pow and value.exp.is_Integer:
+        times = abs(int(value.exp))
+        return comb(times + _most_terms(value.base) - 1, times)
+    if value.is_Add or value.is_Mul:
+        return (sum if value.is_Add else prod)(map(_most_terms, value.args))
+    return 1
 
 
 def _masked(value: sympy.Expr, masks: dict[sympy.Expr, sympy.Dummy]) -> sympy.Expr:

@@ -122,6 +122,6 @@ def test_an_exported_model_is_evaluated_alike(run):
     ],
 )
 def test_a_failure_is_one_line(run, line, cause):
-    run(TRAIN)
+    run(f"{TRAIN} --smoothing add-alpha")
     (said,) = run(line, status=1).splitlines()
     assert said.startswith("probkit: error: ") and cause in said

@@ -22,6 +22,7 @@ from probkit import (
     Gaussian,
     Geometric,
     InputError,
+    LimitError,
     MarkovChain,
     Multinomial,
     P,
@@ -31,6 +32,7 @@ from probkit import (
     Uniform,
     UnsupportedError,
     Var,
+    any_of,
     draw,
     entropy,
     equivalent,
@@ -155,3 +157,9 @@ def test_equal_keys_need_not_be_one_function():
 
 def test_a_large_multinomial_has_binomial_margins():
     assert RV(Multinomial(60, ["1/6"] * 6))[2].distribution() == Binomial(60, "1/6")
+
+
+def test_a_formula_of_a_million_terms_is_refused():
+    chances = [((s + 1) / 3) ** 3 for s in sympy.symbols("s:10")]
+    with pytest.raises(LimitError, match="symbols values"):
+        P(any_of(RV(Bernoulli(chance)) == 1 for chance in chances))
