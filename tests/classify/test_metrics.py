@@ -18,7 +18,7 @@ def test_figures_agree_with_scikit_learn():
     results = evaluation(true, predicted)
     assert float(results.accuracy) == metrics.accuracy_score(true, predicted)
     assert results.confusion.rows == metrics.confusion_matrix(true, predicted).tolist()
-    each = metrics.precision_recall_fscore_support(true, predicted)
+    each = metrics.precision_recall_fscore_support(true, predicted, average=None)
     macro = metrics.precision_recall_fscore_support(true, predicted, average="macro")
     for rates, *expected in zip(
         [results.precision, results.recall, results.f1], each, macro, strict=False
