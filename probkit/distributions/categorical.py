@@ -123,7 +123,9 @@ class Categorical(Finite[T_co, W_co]):
         def entry(outcome: Hashable) -> str:
             return f"{literal(outcome)}: {literal(self._at(outcome))}"
 
-        return f"Categorical({{{listed(self._weights.table, entry, most=12)}}})"
+        # A long table that is mostly 0, such as the words after a context, would show only those.
+        shown = self._weights.table if len(self._weights.table) <= 12 else self.support
+        return f"Categorical({{{listed(shown, entry, most=12)}}})"
 
 
 def weighted(table: dict[U, Any], whole: int | None = None) -> Categorical[U, Any]:

@@ -377,6 +377,7 @@ def test_reprs_are_short_and_read_as_code():
     assert repr(Binomial(3, "1/3")) == "Binomial(n=3, p='1/3')"
     assert repr(Gaussian(0, sd="1/2")) == "Gaussian(mean=0, variance='1/4')"
     assert repr(Continuous(2 * x, x, support=(0, 1))) == "Continuous(2*x, x, support=(0, 1))"
+    assert repr(Categorical({**dict.fromkeys(range(20), 0), 20: 1})) == "Categorical({20: 1})"
     assert len(repr(Categorical.uniform(range(10**5)))) < 300
     assert (
         "<td>&lt;s&gt;</td><td>1/4</td><td>0.2500</td>"
