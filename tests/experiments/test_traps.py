@@ -163,3 +163,18 @@ def test_a_formula_of_a_million_terms_is_refused():
     chances = [((s + 1) / 3) ** 3 for s in sympy.symbols("s:10")]
     with pytest.raises(LimitError, match="symbols values"):
         P(any_of(RV(Bernoulli(chance)) == 1 for chance in chances))
+
+
+def test_a_mass_is_found_under_any_spelling():
+    law = Categorical({log(6): "1/4", log(5): "3/4"})
+    assert (law.pmf(log(2) + log(3)), law.pmf(log(7))) == (F(1, 4), 0)
+
+
+def test_a_negative_count_is_refused():
+    with pytest.raises(InputError, match="count of 1"):
+        Bernoulli.fit({0: 3, 1: -1})
+
+
+def test_the_covariance_of_variables_with_different_means():
+    assert Cov(U, U**2) == R(1, 4) - R(1, 2) * R(1, 3)
+    assert Cov(X, X * X, given=X < 3) == F(3, 2)

@@ -98,6 +98,12 @@ class Selection:
 
     def run(self):
         files = dict.fromkeys(name.partition("::")[0] for name in self.names)
+        # pytest would load a source file a second time for its examples, and tests would then
+        # fail on two copies of a class, whatever the mutant.
+        for file in files:
+            if file.startswith("probkit/"):
+                module = file.removesuffix(".py").removesuffix("/__init__")
+                importlib.import_module(module.replace("/", "."))
         code = pytest.main(["-x", "--tb=no", "-pno:cacheprovider", *files], plugins=[self])
         return code not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
 
