@@ -177,4 +177,4 @@ def test_a_negative_count_is_refused():
 
 def test_the_covariance_of_variables_with_different_means():
     assert Cov(U, U**2) == R(1, 4) - R(1, 2) * R(1, 3)
-    assert Cov(X, X * X, given=X < 3) == F(3, 2)
+    assert Cov(X, X * X, given=X < 3) == F(1 + 8, 2) - F(1 + 2, 2) * F(1 + 4, 2)
