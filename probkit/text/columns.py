@@ -49,6 +49,11 @@ def is_column_name(cell: str) -> bool:
     return name in _KNOWN_NAMES or bool(_MADE_UP_NAME.fullmatch(name))
 
 
+def is_text_name(cell: str) -> bool:
+    """Is this a name that people give to the column of texts?"""
+    return any(plain_name(cell) in names for names in _TEXT_NAMES)
+
+
 class Profile(NamedTuple):
     """What the values of a column are like."""
 

@@ -9,7 +9,7 @@ from itertools import pairwise, zip_longest
 
 from probkit.errors import InputError
 from probkit.numbers.printing import literal
-from probkit.text.columns import Profile, is_column_name, plain_name
+from probkit.text.columns import Profile, is_column_name, is_text_name, plain_name
 from probkit.text.delimited import Record, usual_width
 
 _MAX_ROWS_ABOVE = 20
@@ -48,17 +48,32 @@ def header_place(records: list[Record], wanted: Collection[str], header: bool | 
     ]
     for place in places:
         if _is_named_header(records, place, wanted):
+            if header is None and _may_be_a_label(records, place, wanted):
+                raise _undecided(records[place])
             return place
     if header:
         return first
     verdicts = {place: _is_unlike_data(records, place) for place in places if several}
     found = next((place for place, verdict in verdicts.items() if verdict), None)
     if found is None and verdicts.get(first, False) is None:
-        raise InputError(
-            f"line {records[first].line:,}, {literal(records[first].cells)}, may be a header or an "
-            "example: pass header=True or header=False"
-        )
+        raise _undecided(records[first])
     return found
+
+
+def _undecided(record: Record) -> InputError:
+    return InputError(
+        f"line {record.line:,}, {literal(record.cells)}, may be a header or an example: pass "
+        "header=True or header=False"
+    )
+
+
+def _may_be_a_label(records: list[Record], place: int, wanted: Collection[str]) -> bool:
+    """Is the row's only name one for texts, as "review" is, above single words that recur?"""
+    record, below = records[place], columns_of(records[place + 1 :])
+    if wanted or names_in(record, wanted) != 1 or _filled(record) < 2:
+        return False
+    profiles = (Profile.of(v) for c, v in zip(record.cells, below, strict=False) if is_text_name(c))
+    return any(found.words <= 1 and found.distinct < found.rows for found in profiles)
 
 
 def title_rows(records: list[Record]) -> int:
@@ -123,5 +138,7 @@ def _is_unlike_data(records: list[Record], place: int) -> bool | None:
         # Names are written in one style, and with one class below, this may be the only other.
         one_style = len({cell[0].isupper() for cell, _ in columns}) == 1
         classes = all(found.distinct > 1 for found in profiles)
-        return True if all_recur and one_style and classes else None
+        # "Fr" above "En" and "De" is one more code.
+        a_code = any(len(c) <= 3 and {len(v.strip()) for v in vs} == {len(c)} for c, vs in columns)
+        return True if all_recur and one_style and classes and not a_code else None
     return None if all_recur and len(below) >= 10 else False

@@ -328,3 +328,18 @@ def test_the_sms_export_keeps_the_text_that_spilled(corpora):
     assert labels == [row[0] for row in rows]
     assert all(cell in text for row, text in zip(rows, documents, strict=True) for cell in row[1:])
     assert sum(text != row[1] for row, text in zip(rows, documents, strict=True)) == 50
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Fr,Bonjour\nEn,good morning all\nEn,hello there you\nDe,guten Tag Herr\nDe,wie geht es\n",
+        "review,Great\nnews,see you soon\nnews,ok then bye\n",
+    ],
+)
+def test_a_first_row_that_may_be_a_rare_example_is_not_dropped(tmp_path, table):
+    path = tmp_path / "table.csv"
+    path.write_text(table)
+    with pytest.raises(InputError, match="header=False"):
+        read_labelled(path)
+    assert read_labelled(path, header=False)[1] == [row.split(",")[0] for row in table.splitlines()]
