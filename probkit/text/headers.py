@@ -13,6 +13,7 @@ from probkit.text.columns import Profile, is_column_name, is_text_name, plain_na
 from probkit.text.delimited import Record, usual_width
 
 _MAX_ROWS_ABOVE = 20
+_MANY_ROWS = 100
 _NAME = re.compile(r"[^\W\d][\w-]*( [\w-]+){0,2}|")
 
 
@@ -132,7 +133,7 @@ def _is_unlike_data(records: list[Record], place: int) -> bool | None:
     profiles = [Profile.of(values) for _, values in columns]
     if any(found.numeric and found.rows > 1 for found in profiles):
         return True
-    all_recur = any(min(Counter(map(str.strip, values)).values()) > 1 for _, values in columns)
+    labels = [(cell, values) for cell, values in columns if _all_recur(values)]
     sentences = any(found.words >= 2 for found in profiles)
     if not any(" " in cell for cell in cells) and sentences:
         # Names are written in one style, and with one class below, this may be the only other.
@@ -140,5 +141,16 @@ def _is_unlike_data(records: list[Record], place: int) -> bool | None:
         classes = all(found.distinct > 1 for found in profiles)
         # "Fr" above "En" and "De" is one more code.
         a_code = any(len(c) <= 3 and {len(v.strip()) for v in vs} == {len(c)} for c, vs in columns)
-        return True if all_recur and one_style and classes and not a_code else None
-    return None if all_recur and len(below) >= 10 else False
+        # "French" above "English" and "German" may be one more label, unless the table is long.
+        apart = any(_differs_in_case(*pair) or len(below) >= _MANY_ROWS for pair in labels)
+        return True if apart and one_style and classes and not a_code else None
+    return None if labels and len(below) >= 10 else False
+
+
+def _all_recur(values: Sequence[str]) -> bool:
+    return min(Counter(map(str.strip, values)).values()) > 1
+
+
+def _differs_in_case(cell: str, values: Sequence[str]) -> bool:
+    kinds = {(name[:1].isupper(), name.isupper()) for name in map(str.strip, set(values))}
+    return (cell[0].isupper(), cell.isupper()) not in kinds

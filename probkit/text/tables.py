@@ -23,6 +23,7 @@ from probkit.text.tokenizers import flag
 
 _SAMPLE = 300  # lines: enough to tell the separator
 _SIGN = re.compile('[^"\r\n]')
+_RULE = re.compile(r":?[-=]{2,}:?")
 _UNNAMED = re.compile(r"(unnamed: ?[0-9]+)?")  # as pandas writes a column that had no name
 
 
@@ -74,7 +75,8 @@ def table_examples(lines: list[str], form: Format, *, labelled: bool = True) -> 
     if declared := declared_separator(lines):
         lines = ["", *lines[1:]]
     separator = form.separator or declared or max(SEPARATORS, key=lambda s: _fit(lines, s, form))
-    header, records = _header_and_body(read_records(lines, separator, form.quoted), form)
+    records = _without_rules(read_records(lines, separator, form.quoted))
+    header, records = _header_and_body(records, form)
     width = len(header) if header else usual_width(records)
     if labelled and max(width, usual_width(records)) < 2:
         raise InputError(
@@ -124,6 +126,24 @@ def _evenness(records: list[Record]) -> float:
     several = [record for record in records if len(record.cells) > 1]
     width = usual_width(several)
     return sum(len(record.cells) == width for record in several) / max(len(records), 1)
+
+
+def _without_rules(records: list[Record]) -> list[Record]:
+    """A table typed to be read, as in Markdown, has rows of dashes and pads its cells."""
+    kept: list[Record] = []
+    for record in records:
+        if not _is_rule(record.cells):
+            kept.append(record)
+        elif kept:  # the rule leaves no gap, which would set a title apart
+            kept[-1] = kept[-1]._replace(last_line=record.last_line)
+    if len(kept) == len(records):
+        return records
+    return [record._replace(cells=list(map(str.strip, record.cells))) for record in kept]
+
+
+def _is_rule(cells: list[str]) -> bool:
+    filled = list(filter(None, map(str.strip, cells)))
+    return len(filled) > 1 and all(map(_RULE.fullmatch, filled))
 
 
 def _header_and_body(records: list[Record], form: Format) -> tuple[list[str], list[Record]]:

@@ -334,6 +334,8 @@ def test_the_sms_export_keeps_the_text_that_spilled(corpora):
     "table",
     [
         "Fr,Bonjour\nEn,good morning all\nEn,hello there you\nDe,guten Tag Herr\nDe,wie geht es\n",
+        "French,Bonjour\nEnglish,good day\nEnglish,hi you\nGerman,guten Tag\nGerman,bis bald\n",
+        "rare,hi\n" + "ham,see you soon\nspam,win it now\n" * 49,
         "review,Great\nnews,see you soon\nnews,ok then bye\n",
     ],
 )
@@ -343,3 +345,28 @@ def test_a_first_row_that_may_be_a_rare_example_is_not_dropped(tmp_path, table):
     with pytest.raises(InputError, match="header=False"):
         read_labelled(path)
     assert read_labelled(path, header=False)[1] == [row.split(",")[0] for row in table.splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("header", "labels", "repeats"),
+    [("Sorte,Inhalt", "ham spam", 2), ("SORTE,INHALT", "Ham Spam", 2), ("sorte,inhalt", "a b", 50)],
+)
+def test_unfamiliar_names_are_a_header_by_their_case_or_above_a_long_table(
+    saved, header, labels, repeats
+):
+    labels = labels.split() * repeats
+    rows = "".join(f"{label},see you soon\n" for label in labels)
+    assert read_labelled(saved(f"{header}\n{rows}".replace("soon", "at 1", 1)))[1] == labels
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "| label | text |\n|---|---|\n| {} | {} |\n| {} | {} |\n",
+        "label|text\n:--|--:\n{}|{}\n{}|{}\n",
+        "=====\t====\nlabel\ttext\n=====\t====\n{}\t{}\n{}\t{}\n=====\t====\n",
+    ],
+)
+def test_a_row_of_dashes_is_no_example(saved, layout):
+    path = saved(layout.format("ham", "see you soon", "spam", "--"))
+    assert read_labelled(path) == (["see you soon", "--"], ["ham", "spam"])
