@@ -42,6 +42,12 @@ def read_documents(documents: Iterable[Sentence]) -> list[Sentence]:
         raise InputError(
             f"documents must be a list, or one column of a table, not a {type(documents).__name__}"
         )
+    array: Any = documents  # NumPy's, or a sparse one
+    if hasattr(array, "dtype") and array.ndim == 2 and np.issubdtype(array.dtype, np.number):
+        raise InputError(
+            "documents are texts or lists of tokens, and a matrix of numbers may be counts: pass "
+            "the texts themselves, or matrix.tolist() if each number is a token"
+        )
     return list(sentences_of(documents, "documents"))
 
 

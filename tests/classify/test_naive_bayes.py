@@ -6,6 +6,7 @@ from random import Random
 import numpy as np
 import pytest
 import sympy
+from scipy import sparse
 
 from probkit import (
     Bernoulli,
@@ -270,3 +271,15 @@ def test_real_messages_agree_with_scikit_learn(corpora, kind):
     some = documents[-20:] if kind == "bernoulli" else documents[-300:]
     ours = [float(nb.posterior(document).pmf("spam")) for document in some]
     assert ours == pytest.approx(peer.predict_proba(counter.transform(some))[:, 1], abs=1e-12)
+
+
+def test_a_matrix_of_counts_is_not_read_as_tokens(nb):
+    counts = np.array([[2, 0, 1], [0, 3, 0]])
+    for matrix in (counts, counts / 2, sparse.csr_matrix(counts)):
+        with pytest.raises(InputError, match="may be counts"):
+            NaiveBayes.fit(matrix, ["a", "b"])
+        with pytest.raises(InputError, match="may be counts"):
+            nb.predict_many(matrix)
+    for tokens in (counts.tolist(), counts.astype(str)):
+        assert len(NaiveBayes.fit(tokens, ["a", "b"]).vocabulary) == 4
+    assert NaiveBayes.fit(np.array(["x y", "z"]), ["a", "b"]).vocabulary == ("x", "y", "z")
