@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -24,32 +23,6 @@ _MAX_DEGREE = 40
 _MAX_WORK = 6_000_000  # nodes of an expression, evaluated
 _MAX_PIECES = 4_000
 _OFF_CENTRE = sympy.Rational(2039, 4096)  # a root is likelier to be at the very middle
-
-
-class Stationary(Root):
-    """A `Root` that remembers its digits: an estimate may hold it once for each observation."""
-
-    @property
-    def free_symbols(self) -> set[sympy.Symbol]:
-        return set()
-
-    def _ball_(self) -> arb:
-        return _remembered(self, -(-ctx.prec // BITS) * BITS)
-
-
-@lru_cache(maxsize=64)
-def _remembered(root: Stationary, bits: int) -> arb:
-    """Interval Newton steps, which double the digits, for as long as they do."""
-    (t,), value = root.args[0].args
-    with ctx.workprec(bits):
-        slope, found = value.diff(t), ball(root.args[1]).union(ball(root.args[2]))
-        while True:
-            centre = found.mid()
-            step = centre - ball(value, {t: centre}) / ball(slope, {t: found})
-            if not step.is_finite() or not step.rad() < found.rad() * 0.9:
-                break
-            found = step
-        return found if found.rel_accuracy_bits() > bits // 2 else Root._ball_(root)
 
 
 def function_of(value: sympy.Expr, *symbols: sympy.Symbol) -> sympy.Lambda:
@@ -115,7 +88,7 @@ def _real_roots(irreducible: sympy.Poly) -> list[sympy.Expr]:
         return [root for root in sympy.roots(irreducible) if root.is_real]
     function = function_of(irreducible.as_expr(), irreducible.gen)
     brackets = irreducible.intervals(eps=sympy.Rational(1, 2**30), fast=True)
-    return [Stationary(function, *bracket) for bracket, _ in brackets]
+    return [Root(function, *bracket) for bracket, _ in brackets]
 
 
 class _Bisection:
@@ -185,10 +158,10 @@ class _Bisection:
         return [(middle, high), (low, middle)]
 
     def _root(self, low: sympy.Expr, high: sympy.Expr, before: int) -> sympy.Expr:
-        for _ in range(12):  # so that Newton's method starts close
+        for _ in range(12):  # the bracket is printed, and tells where the root is
             middle = low + (high - low) * _OFF_CENTRE
             low, high = (middle, high) if self._sign(middle) == before else (low, middle)
-        root = Stationary(function_of(self._score, self._t), low, high)
+        root = Root(function_of(self._score, self._t), low, high)
         simple = simplest_near(root)
         close = ball(root).overlaps(ball(simple))
         return simple if close and vanishes(self._score.xreplace({self._t: simple})) else root

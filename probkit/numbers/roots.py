@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -11,10 +13,13 @@ from probkit.errors import UnsupportedError
 from probkit.numbers.comparing import compare
 from probkit.numbers.enclosure import ball, enclose, midpoint
 
+_BITS = 128
+_HALVINGS = 12  # between attempts at Newton's method, which needs to start close
+
 
 def sign_at(function: sympy.Lambda, point: sympy.Rational) -> int:
     """Balls decide first, because putting a number into a special function can be slow."""
-    with ctx.workprec(128):
+    with ctx.workprec(_BITS):
         found = ball(function.expr, {function.variables[0]: ball(point)})
     return (found > 0) - (found < 0) or compare(function(point), 0)
 
@@ -32,26 +37,12 @@ class Root(sympy.Expr):  # type: ignore[misc]  # sympy has no type information
     def __new__(cls, function: sympy.Lambda, low: Any, high: Any) -> Any:
         return super().__new__(cls, function, sympy.Rational(low), sympy.Rational(high))
 
+    @property
+    def free_symbols(self) -> set[sympy.Symbol]:
+        return set()
+
     def _ball_(self) -> arb:
-        function, low, high = self.args
-        rising, value = sign_at(function, low) < 0, function.expr
-        (variable,) = function.variables
-        left, right, bits = ball(low), ball(high), ctx.prec
-        for _ in range(bits):
-            middle = ((left + right) / 2).mid()
-            found = ball(value, {variable: middle})
-            if not (found > 0 or found < 0):  # too close to call: step to either side
-                step = (right - left) / 8
-                sides = [(middle - step).mid(), (middle + step).mid()]
-                below, above = (ball(value, {variable: side}) for side in sides)
-                if not below * above < 0:
-                    break
-                left, right = sides
-            elif (found > 0) == rising:
-                right = middle
-            else:
-                left = middle
-        return left.union(right)
+        return _remembered(self, -(-ctx.prec // _BITS) * _BITS)
 
     def _eval_evalf(self, bits: int) -> sympy.Float:
         for extra in (30, 300, 3000):
@@ -67,3 +58,47 @@ class Root(sympy.Expr):  # type: ignore[misc]  # sympy has no type information
         function, low, high = self.args
         x, f, a, b = map(printer._print, (function.variables[0], function.expr, low, high))
         return rf"\left[{x} \in \left({a}, {b}\right) : {f} = 0\right]"
+
+
+@lru_cache(maxsize=64)
+def _remembered(root: Root, bits: int) -> arb:
+    """An estimate may hold one root once for each observation."""
+    function, low, high = root.args
+    rising, slope = sign_at(function, low) < 0, function.expr.diff(*function.variables)
+    with ctx.workprec(bits):
+        left, right = ball(low), ball(high)
+        for _ in range(bits // _HALVINGS):
+            found = _by_newton(function, slope, left.union(right))
+            if found.rel_accuracy_bits() > bits // 2:
+                return found
+            left, right = _halved(function, rising, left, right)
+        return left.union(right)
+
+
+def _by_newton(function: sympy.Lambda, slope: sympy.Expr, found: arb) -> arb:
+    """Interval Newton steps, which double the digits, for as long as they do."""
+    (t,) = function.variables
+    with suppress(UnsupportedError):  # the slope has no ball
+        while True:
+            centre = found.mid()
+            step = centre - ball(function.expr, {t: centre}) / ball(slope, {t: found})
+            if not step.rad() < found.rad() * 0.9:
+                break
+            found = step
+    return found
+
+
+def _halved(function: sympy.Lambda, rising: bool, left: arb, right: arb) -> tuple[arb, arb]:
+    def at(point: arb) -> arb:
+        return ball(function.expr, {function.variables[0]: point})
+
+    for _ in range(_HALVINGS):
+        middle, step = ((left + right) / 2).mid(), (right - left) / 8
+        if abs(found := at(middle)) > 0:
+            left, right = (left, middle) if (found > 0) == rising else (middle, right)
+            continue
+        below, above = (middle - step).mid(), (middle + step).mid()  # too close to call
+        if not at(below) * at(above) < 0:
+            break
+        left, right = below, above
+    return left, right

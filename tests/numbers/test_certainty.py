@@ -63,7 +63,7 @@ def test_each_ball_is_the_function_that_it_stands_for(function, arguments, oracl
 )
 def test_a_root_lies_in_its_ball_which_is_narrow(root, oracle, bits):
     found = enclose(root, bits)
-    with ctx.workprec(4 * bits):
+    with ctx.workprec(2000):
         assert found.contains(oracle())
     assert found.rel_accuracy_bits() > bits - 10
 
