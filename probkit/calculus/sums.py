@@ -170,6 +170,8 @@ def _hypergeometric(
             raise _no_method(term, k)
         _require_shrinking(sympy.factor(scale * series.ratio), facts)
     whole = _series_value(list(tops.elements()), list(bottoms.elements()), scale * z)
+    if whole is None and not tops and facts.sign(scale * series.ratio) == 1:
+        whole = _section_of_exp(list(bottoms.elements()), scale * z)
     first = term.xreplace({k: start})
     if whole is None or first == 0 or first.has(sympy.zoo, sympy.nan):
         raise _no_method(term, k)
@@ -224,3 +226,21 @@ def _series_value(
         (sympy.cosh, sympy.sinh), sympy.exp
     )
     return None if found.has(sympy.hyper, sympy.exp_polar, sympy.I, sympy.lerchphi) else found
+
+
+def _section_of_exp(bottoms: list[sympy.Expr], z: sympy.Expr) -> sympy.Expr | None:
+    """The function 0Fq, if it is every mth term of exp's series: the roots of unity pick those."""
+    m = len(bottoms) + 1
+    runs = (Counter(sympy.Rational(r + 1 + j, m) for j in range(m)) for r in range(m))
+    r = next((r for r, run in enumerate(runs) if run == Counter([ONE, *bottoms])), None)
+    if r is None:
+        return None
+    w = m * sympy.root(z, m)
+
+    def wave(angle: sympy.Expr) -> sympy.Expr:
+        phase, lag = w * sympy.sin(angle), r * angle
+        height = sympy.cos(phase) * sympy.cos(lag) + sympy.sin(phase) * sympy.sin(lag)
+        return sympy.exp(w * sympy.cos(angle)) * height
+
+    waves = (wave(2 * sympy.pi * j / m) for j in range(m))
+    return sympy.factorial(r) / w**r * sympy.Add(*waves) / m

@@ -13,13 +13,14 @@ from probkit.distributions.continuous import Continuous
 from probkit.distributions.protocol import Distribution
 from probkit.errors import ProbkitError, UnsupportedError
 from probkit.inference.operations import COMPARISONS
-from probkit.inference.relations import related
+from probkit.inference.relations import related, undefined_with
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparing import differs, sample_points
 from probkit.numbers.lazy import has_symbols, is_symbolic
 from probkit.numbers.reading import exact, is_number
 
 _TRIALS = 9
+_DIVISIONS = operator.truediv, operator.floordiv, operator.mod
 _ADVICE = "use sympy.exp for math.exp, sympy.Eq for ==, and sympy.Piecewise for if and else"
 
 
@@ -51,10 +52,25 @@ class Unknown:
         raise TypeError("the truth of a symbol is not known")
 
 
+class _EqualityAskedError(Exception):
+    pass
+
+
+class _Watched(Unknown):
+    """Finds out whether a function asks if its argument equals something."""
+
+    def __eq__(self, other: object) -> bool:
+        raise _EqualityAskedError
+
+    __ne__ = __eq__
+
+
 def _arithmetic(function: Callable[..., Any], reflected: bool) -> Callable[..., Any]:
     def method(*operands: Any) -> Unknown:
         values = [expression(exact(operand)) for operand in operands]
-        return Unknown(function(*(values[::-1] if reflected else values)))
+        values = values[::-1] if reflected else values
+        result = undefined_with(function(*values), values, divides=function in _DIVISIONS)
+        return (_Watched if _Watched in map(type, operands) else Unknown)(result)
 
     return method
 
@@ -79,9 +95,22 @@ def _each(change: Callable[[Any], Any], value: Any) -> Any:
     return change(value) if has_symbols(value) else value
 
 
+def _is_bare(value: sympy.Expr) -> bool:
+    """A continuous variable goes in as the symbol itself, which all of sympy accepts."""
+    return bool(value.is_Symbol and not value.is_integer)
+
+
 def _wrapped(value: sympy.Expr) -> Any:
-    # A continuous variable equals any one number with probability 0, so False is right for it.
-    return value if value.is_Symbol and not value.is_integer else Unknown(value)
+    return value if _is_bare(value) else Unknown(value)
+
+
+def _asks_equality(function: Callable[[Any], Any], value: Any) -> bool:
+    """A bare symbol equals nothing, which is false where the variable is given a value."""
+    try:
+        function(_each(lambda part: (_Watched if _is_bare(part) else Unknown)(part), value))
+    except Exception as error:
+        return isinstance(error, _EqualityAskedError)
+    return False
 
 
 def _unwrapped(result: Any) -> Any:
@@ -103,6 +132,8 @@ def called(function: Callable[[Any], Any], value: Any, test: bool = False) -> An
         raise _refusal(f"it failed ({error})") from error
     if test and not is_symbolic(result):
         raise _refusal(f"it answered {result!r} without knowing the value")
+    if _asks_equality(function, value):
+        raise _refusal("it uses ==, which a symbol cannot answer")
     # Python can still branch on a formula's spelling, so the formula is tried against numbers.
     zero = {s: sympy.Integer(0 if s.is_integer and not s.is_positive else 1) for s in symbols}
     trials = 1 if isinstance(result, Continuous) else _TRIALS

@@ -161,7 +161,8 @@ class Engine(Tables):
             )
         except Exception as error:
             return {Failure(error): 1}, 1
-        return self.table_of(distribution)
+        table, scale = self.table_of(distribution)
+        return (self.symbolic().undefined_as(value, table) if symbolic else table), scale
 
 
 def run(query: Callable[[Engine], R], budget: Budget, as_sets: bool = False) -> R:

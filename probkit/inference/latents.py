@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import sympy
@@ -23,10 +24,10 @@ from probkit.distributions.infinite import Infinite, symbols_of_point
 from probkit.distributions.multinomial import Multinomial
 from probkit.distributions.multivariate_gaussian import MultivariateGaussian
 from probkit.distributions.protocol import Distribution
-from probkit.errors import InputError
+from probkit.errors import InputError, UnsupportedError
 from probkit.inference.calling import called
 from probkit.inference.gaussians import GaussianPart, reduced
-from probkit.inference.relations import indicator
+from probkit.inference.relations import indicator, undefined, undefined_with
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.lazy import has_symbols
 from probkit.numbers.reading import as_outcome, is_number
@@ -76,9 +77,8 @@ class Latents:
     def selected(self, kernel: Callable[[Any], Any], value: Any) -> Distribution[Any, Any]:
         """A child's distribution at a symbolic value, which must make it a distribution."""
         if has_symbols(value) and not is_number(value):
-            return Bernoulli(
-                indicator(value)
-            )  # only an event's indicator has a condition as parent
+            # Only an event's indicator has a condition as parent. Its gaps must keep their weight.
+            return Bernoulli(sympy.Piecewise((0, undefined(value)), (1, value), (0, True)))
         distribution: Distribution[Any, Any] = called(kernel, value)
         for condition in distribution.conditions() if distribution.free_symbols else ():
             if self.among(condition) and condition not in self._checked:
@@ -89,6 +89,22 @@ class Latents:
                     )
                 self._checked.add(condition)
         return distribution
+
+    def undefined_as(self, parent: Any, table: dict[Any, Any]) -> dict[Any, Any]:
+        """A child's table, whose outcomes have no value where the parent has none."""
+        gap = undefined(parent)
+        with suppress(UnsupportedError):
+            if self.among(gap) and self.expect(sympy.S.One, [gap]) != 0:
+                parts = [
+                    p if is_number(p) else indicator(p)
+                    for p in sympy.flatten([parent])
+                    if has_symbols(p)
+                ]
+                return {
+                    undefined_with(x, parts, divides=False) if is_number(x) else x: weight
+                    for x, weight in table.items()
+                }
+        return table
 
     def among(self, value: Any) -> set[sympy.Symbol]:
         """The symbols of random variables that a value holds."""

@@ -25,7 +25,7 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     ">=": operator.ge,
 }
 MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-ARITHMETIC = frozenset(["linear", "*", "/", "//", "%", "**", "abs"])
+ARITHMETIC = frozenset(["linear", "*", "/", "//", "%", "**", "abs", "cancelled"])
 OPAQUE = frozenset(["map", "test"])
 
 
@@ -73,6 +73,7 @@ _PLAIN: dict[str, Callable[..., Any]] = {
     "%": operator.mod,
     "**": power,
     "abs": abs,
+    "cancelled": lambda _: 0,
     "max": lambda *values: max(values),
     "min": lambda *values: min(values),
     "and": lambda *values: all(values),

@@ -36,7 +36,7 @@ def distribution_of(mixture: Mixture) -> Distribution[Any, Any]:
         return mixture.latents.laws[next(iter(mixture.latents.among(values)))][0]
     if (outcomes := _finitely_many(mixture)) is not None:
         masses = {x: mixture.chance(lambda value, x=x: related("==", value, x)) for x in outcomes}
-        return weighted(in_order({x: mass for x, mass in masses.items() if mass != 0}))
+        return weighted(in_order({x: mass for x, mass in masses.items() if mass != 0}), whole=1)
     if all(isinstance(value, tuple) and all(map(is_number, value)) for value in values):
         return _joint_density(mixture, len(values[0]))
     if not all(map(is_number, values)):

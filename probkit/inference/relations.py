@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -71,6 +72,16 @@ def undefined(value: Any) -> sympy.Basic:
     if (is_log or value.exp.is_negative) and can_stick and not inner.is_positive:
         parts.append(related("==", inner, 0))
     return sympy.Or(*parts)
+
+
+def undefined_with(result: Any, operands: Sequence[Any], *, divides: bool) -> Any:
+    """A number made undefined wherever an operand is, though algebra cancelled that: k/k is 1."""
+    reciprocal = [1 / operands[1]] if divides and has_symbols(operands[1]) else []
+    for part in filter(is_number, [*operands, *reciprocal]):
+        gap = undefined(part)
+        if gap.has(sympy.Dummy) and gap.atoms(sympy.Rel) - undefined(result).atoms(sympy.Rel):
+            result = sympy.Piecewise((part, gap), (expression(result), True), evaluate=False)
+    return result
 
 
 def _undefined_piece(value: sympy.Piecewise) -> sympy.Basic:

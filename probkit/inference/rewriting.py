@@ -34,6 +34,7 @@ from probkit.work import Budget
 STEPS_PER_NODE = 60
 ASSOCIATIVE = frozenset(["linear", "max", "min", "and", "or", "*"])
 _READS = OPAQUE | {"compare", "isin", "index"}
+_PARTIAL = frozenset(["/", "//", "%", "**", "map"])
 
 
 def simplified(roots: Sequence[Node], targets: int, budget: Budget) -> Sequence[Node]:
@@ -122,7 +123,20 @@ def linear_terms(root: Node, opaque: Container[Node] = ()) -> tuple[dict[Node, A
             offset += scale * constant
             for parent, coefficient in zip(node.parents, coefficients, strict=True):
                 scales[parent] += scale * coefficient
-    return {node: scale for node, scale in scales.items() if scale != 0}, offset
+    terms = {node: scale for node, scale in scales.items() if scale != 0}
+    if len(terms) < len(scales):  # X - X is 0 only where X has a value
+        for node in _fallible([node for node in scales if node not in terms]):
+            terms[Apply(Operation("cancelled"), [node])] = 1
+    return terms, offset
+
+
+def _fallible(nodes: list[Node]) -> list[Node]:
+    """Those that may have no value at some outcome."""
+    found: set[Node] = set()
+    for node in ancestors(nodes):
+        if kind_of(node) in _PARTIAL or not found.isdisjoint(node.parents):
+            found.add(node)
+    return [node for node in nodes if node in found]
 
 
 def _flattened(roots: Sequence[Node]) -> list[Node]:
@@ -142,6 +156,8 @@ def _flattened(roots: Sequence[Node]) -> list[Node]:
         kind = kind_of(node)
         if kind == "linear":
             terms, offset = linear_terms(node, outer)
+            for term in (term for term in terms if kind_of(term) == "cancelled"):
+                new[term] = with_parents(term, (new[term.parents[0]],))
             new[node] = linear({new[term]: scale for term, scale in terms.items()}, offset)
         else:
             parents = _operands(node, inner) if kind in ASSOCIATIVE else node.parents

@@ -11,15 +11,32 @@ import sympy
 from probkit.distributions.finite import exactly_ordered
 from probkit.inference.calling import called
 from probkit.inference.graph import Operation
-from probkit.inference.operations import COMPARISONS, read_beside
-from probkit.inference.relations import among, indicator, related
-from probkit.numbers.arithmetic import expression
+from probkit.inference.operations import ARITHMETIC, COMPARISONS, read_beside
+from probkit.inference.relations import among, indicator, related, undefined_with
+from probkit.numbers.arithmetic import expression, power
 from probkit.numbers.lazy import has_symbols
 from probkit.numbers.reading import is_number
+
+_MAY_CANCEL = ARITHMETIC | {"map", *COMPARISONS}
 
 
 def symbolic_function(operation: Operation) -> Callable[..., Any] | None:
     """The function for the operation, if the plain one would not do."""
+    kind, function = operation.kind, _algebra(operation)
+    if function is None or kind not in _MAY_CANCEL:
+        return function
+
+    def strict(*values: Any) -> Any:
+        result = function(*values)
+        if not is_number(result):
+            return result
+        kept = undefined_with(result, values, divides=kind in ("/", "//", "%"))
+        return related("==", kept, 1) if kind in COMPARISONS and kept is not result else kept
+
+    return strict
+
+
+def _algebra(operation: Operation) -> Callable[..., Any] | None:
     kind, data = operation
     if kind == "compare":
         return lambda value: related(data[0], value, read_beside(value, data[1]))
@@ -53,8 +70,10 @@ def _extreme(choose: Callable[..., Any], combine: Callable[..., Any], *values: A
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "*": _product,
     "/": _divided,
+    "**": power,
     "//": lambda top, bottom: sympy.floor(_divided(top, bottom)),
     "%": lambda top, bottom: sympy.Mod(expression(top), expression(bottom)),
+    "cancelled": lambda _: 0,
     "max": partial(_extreme, max, sympy.Max),
     "min": partial(_extreme, min, sympy.Min),
     "and": sympy.And,

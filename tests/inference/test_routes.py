@@ -342,3 +342,12 @@ def test_a_product_with_a_heavy_tail_has_no_mean_though_its_other_factor_average
     noise = cauchy.then(lambda c: pk.Uniform(c - 1, c + 1)) - cauchy
     with pytest.raises(pk.UndefinedError):
         E(cauchy * noise)
+
+
+@pytest.mark.parametrize("modulus", [3, 4, 5, 7])
+def test_the_remainders_of_a_poisson_count(modulus):
+    n, masses = RV(pk.Poisson("5/2")), stats.poisson(2.5).pmf(range(80))
+    for remainder, mass in (n % modulus).distribution().items():
+        assert_close(sum(masses[remainder::modulus]), mass)
+    assert_close(sum(masses[2 * modulus + 1 :: modulus]), P(n % modulus == 1, n > modulus + 1))
+    assert_close(sum(masses[::modulus]), P(RV(pk.Poisson(p)) % modulus == 0).subs(p, R(5, 2)))
