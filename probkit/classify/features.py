@@ -183,7 +183,7 @@ def once_each(ids: Integers, lengths: Integers) -> Bags:
     """The ids and lengths of the same documents with their repeats left out."""
     bits = int(ids.max(initial=0)).bit_length()
     firsts = np.arange(len(lengths) + 1) << bits  # each document's least key
-    kind = np.uint32 if firsts[-1] < 2**32 else np.uint64  # narrow keys sort faster
+    kind = np.promote_types(np.min_scalar_type(firsts[-1]), np.uint32)  # narrow keys sort faster
     keys = np.repeat(firsts[:-1].astype(kind), lengths)
     keys |= ids.astype(kind)
     keys.sort()

@@ -19,6 +19,7 @@ from probkit.text.encoding import Floats, Integers
 # A decimal of at most 15 digits is the one that its nearest float prints as.
 _MAX_MANTISSA = 10**15
 _MAX_PLACES = 22  # 10**22 is the last power of ten that a float holds exactly
+_MAX_SQUARES = 2**62  # half of what an int64 holds, since the sum is judged in floats
 _EXACT = Context(prec=2000, traps=[Inexact])  # room for the squares of any floats
 
 
@@ -84,7 +85,7 @@ def _short_decimals(floats: Floats) -> tuple[Any, int] | None:
             if not np.array_equal(integers / float(scale), part):
                 break
         else:
-            overflows = (largest * scale + 1) ** 2 * len(floats) >= 2**62
+            overflows = integers.dot(integers) >= _MAX_SQUARES
             return integers.astype(np.int64).astype(object if overflows else np.int64), scale
     return None
 

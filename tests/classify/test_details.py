@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction as F
+from itertools import permutations
 from random import Random
 
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 import sympy
 from matplotlib.figure import Figure
 
-from probkit import InputError, LimitError, UndefinedError, UnsupportedError
+from probkit import InputError, LimitError, ProbkitError, UndefinedError, UnsupportedError
 from probkit.classify import (
     CategoricalNaiveBayes,
     ConfusionMatrix,
@@ -24,6 +25,7 @@ from probkit.classify.spacing import is_mostly_ascii
 from probkit.ngram import KneserNey
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.logarithms import log_of
+from probkit.text.saving import save_state
 
 HALF_ULP = 2.0**-53
 LABELS = [0, 1, 2, 0, 1, 2, 0, 0] * 3
@@ -299,7 +301,140 @@ def test_a_matrix_shows_eight_labels_and_marks_the_rest(count):
     assert rows[9:] == [["…"] * 10] * len(more)
 
 
+def test_a_matrix_in_a_notebook_marks_the_rest_across_its_whole_width():
+    rows = ConfusionMatrix(range(99), [(0, 1)])._cells(6)
+    assert {len(row) for row in rows} == {8} and len(rows) == 8
+
+
 def test_a_score_of_0_among_irrational_ones_has_no_finite_logarithm():
     model = NaiveBayes.fit(["a", "b"], [*"xy"], alpha=sympy.sqrt(2), prior={"x": 1, "y": 0})
     expected = math.log((1 + 2**0.5) / (1 + 2 * 2**0.5))
     assert model.log_scores("a") == {"x": pytest.approx(expected), "y": -math.inf}
+
+
+@pytest.mark.parametrize(
+    ("name", "part", "changes"),
+    [
+        ("multinomial", "classes", {"sizes": [-2, -1]}),
+        ("multinomial", "classes", {"sizes": [2, 1, 1]}),
+        ("multinomial", "classes", {"sizes": [1, 2]}),
+        ("multinomial", "classes", {"labels": ["y", "x"], "sizes": None}),
+        ("multinomial", "classes", {"labels": ["x", "x"], "sizes": None}),
+        ("multinomial", "classes", {"prior": ["2/3", "1/3", "0"]}),
+        ("categorical", None, {"columns": [0]}),
+        ("categorical", None, {"columns": [0, 1, 2]}),
+        ("categorical", None, {"columns": [0, 0]}),
+        ("Gaussian", None, {"means and variances": [[["0", "-1"]], [["0", "1"]]]}),
+        ("Gaussian", None, {"means and variances": [[["0", "1"]]]}),
+        ("Gaussian", None, {"means and variances": [[["0", "1"]] * 2] * 2}),
+        ("Gaussian", None, {"means and variances": [[[0, 1]]] * 2}),
+    ],
+    ids=str,
+)
+def test_a_saved_state_that_contradicts_itself(name, part, changes, tmp_path):
+    model = {
+        "multinomial": lambda: NaiveBayes.fit(["a", "b", "c"], [*"xxy"]),
+        "categorical": lambda: CategoricalNaiveBayes.fit([[1, 2], [3, 4]], [*"xy"]),
+        "Gaussian": lambda: GaussianNaiveBayes.fit([[1], [2], [3], [5]], [*"xxyy"]),
+    }[name]()
+    state = {"classes": model._classes.state(), **model._state()}
+    (state[part] if part else state).update(changes)
+    save_state(tmp_path / "model", model._saved_as, state)
+    with pytest.raises(ProbkitError):
+        type(model).load(tmp_path / "model")
+
+
+def test_three_hundred_classes_are_saved_and_explained(tmp_path):
+    words = [f"w{n}" for n in range(300)]
+    for model in (NGramClassifier.fit(words, range(300), order=1), NaiveBayes.fit(words, words)):
+        model.save(tmp_path / "model")
+        assert type(model).load(tmp_path / "model") == model
+    assert "Shown" not in str(NaiveBayes.fit([words], [0]).explain(words, most=300))
+
+
+def test_saved_language_models_must_be_one_for_each_class_and_alike():
+    model, other = (NGramClassifier.fit(["a", "b"], [*"xy"], order=n) for n in (1, 2))
+    first, second = model._state()["models"]
+    for models in ([first], [first, second, second], [first, other._state()["models"][1]]):
+        with pytest.raises(InputError):
+            NGramClassifier._from_state(model._classes, {"models": models})
+
+
+@pytest.mark.parametrize("count", [3, 5, 6])
+def test_an_impossible_document_names_five_words_and_five_classes_at_most(count):
+    words = [f"w{n}" for n in range(count)]
+    nb = NaiveBayes.fit(
+        [*words, "z"], range(count + 1), alpha=0, prior=dict(enumerate([F(1, count)] * count + [0]))
+    )
+    with pytest.raises(UndefinedError) as caught:
+        nb.predict_many([["z", *words]])
+    message = str(caught.value)
+    assert message.startswith("every class") and message.count(" in ") == min(count, 5)
+    assert message.count("'") == 2 * min(count, 5) ** 2
+    with pytest.raises(UndefinedError, match=r"^example 3: every"):
+        nb.predict_many(["w0", "w1", "z", "w2"])
+
+
+def test_any_word_may_be_one_that_a_class_requires():
+    nb = NaiveBayes.fit(["a b c", "b c", "a b", "a"], [*"xxyy"], kind="bernoulli", alpha=0)
+    assert nb.predict_many(["a b", "a b c"]) == ["y", "x"]
+    assert nb.log_scores("a c") == {"x": -math.inf, "y": -math.inf}
+    wide = NaiveBayes.fit([[*range(40), "z"], ["z"]], [0, 0], kind="bernoulli", alpha=0)
+    with pytest.raises(UndefinedError, match="'no z' in 0"):
+        wide.predict([1])
+
+
+def test_a_repr_names_ngrams_only_where_they_are_used():
+    ends = [repr(NaiveBayes.fit(["a b c"], [0], ngrams=n)) for n in (1, 2, (1, 3), (2, 2))]
+    assert [end.partition(", ngrams=")[2] for end in ends] == ["", "2>", "(1, 3)>", "2>"]
+
+
+def test_tokens_are_read_as_outcomes_are():
+    nb = NaiveBayes.fit([["a", 1], [0.5, "b"]], [*"xy"])
+    for document in (["a", np.int8(1)], [np.str_("a"), 1.0], [F(1)]):
+        assert nb.predict(document) == "x" and "Unseen" not in str(nb.explain(document))
+    assert nb.predict([0.1 + 0.4]) == nb.predict(["c", 0.5]) == "y"
+    tenth = NaiveBayes.fit([[0], [F(1, 10)]], [*"xy"])
+    assert (
+        tenth.predict([0.1]) == tenth.predict(["c", 0.1]) == tenth.predict_many([[0.1]])[0] == "y"
+    )
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_a_class_may_have_too_few_rows_for_any_ddof(size):
+    with pytest.raises(UndefinedError, match=f"needs 4 rows, and the class 0 has {size}"):
+        GaussianNaiveBayes.fit([[n] for n in range(size)], [0] * size, ddof=3)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), list(permutations([(1, 1), (2, 2), (3, 1), (2, 9)], 2))
+)
+def test_exact_gaussian_decisions_weigh_the_prior_against_the_distance(first, second):
+    (share, mean), (other_share, other_mean) = first, second
+    unit, whole = F(1, 10**200), share + other_share  # too small for floats
+    rows = [[(m + step) * unit] for m in (mean, other_mean) for step in (-1, 1)]
+    nb = GaussianNaiveBayes.fit(
+        rows, [0, 0, 1, 1], prior={0: F(share, whole), 1: F(other_share, whole)}
+    )
+    for x in (0, 1, 2, 3, 6):
+        gaps = [math.log(s) - (x - m) ** 2 / 2 for s, m in (first, second)]
+        assert nb.predict([x * unit]) == gaps.index(max(gaps))
+
+
+def test_the_working_of_a_language_model_names_each_factor_once():
+    working = str(NGramClassifier.fit(["a b", "b c c"], [*"xy"]).explain("a"))
+    assert "P(</s> | a, x) = (c(a </s>)" in " ".join(working.split())
+
+
+def test_a_symbol_in_the_prior_of_a_stranger_is_refused():
+    t = sympy.Symbol("t")
+    with pytest.raises(InputError, match="the prior has 'z'"):
+        NaiveBayes.fit(["a"], ["x"], prior={"x": t, "z": 1 - t})
+    assert NaiveBayes.fit(["a"], ["x"], prior={"x": 1, "z": 0}).labels == ("x",)
+
+
+def test_a_flat_array_is_not_a_table():
+    with pytest.raises(InputError, match="with one column, write"):
+        GaussianNaiveBayes.fit(np.array([1.0, 2.0]), [0, 0])
+    with pytest.raises(InputError, match="list of rows"):
+        GaussianNaiveBayes.fit({(1,), (2,)}, [0, 0])
