@@ -89,12 +89,7 @@ class Counted(Measure):
     def expect(self, function: Callable[..., Any]) -> Number:
         groups = merged((function(*values), weight) for values, weight in self.rows.items())
         # Large weights are added as integers, and meet each denominator only once.
-        parts = merged(
-            (v.denominator, v.numerator * w)
-            if isinstance(v, int | Fraction)
-            else (1, require_number(v) * w)
-            for v, w in groups.items()
-        )
+        parts = merged((require_number(v).denominator, v.numerator * w) for v, w in groups.items())
         return self._share(total(ratio(part, denominator) for denominator, part in parts.items()))
 
     def probability(self) -> Number:

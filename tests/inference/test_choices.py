@@ -1,0 +1,173 @@
+"""Where two methods give the same answer, the cheaper one is taken on each side of the crossover."""
+
+from fractions import Fraction as F
+from itertools import pairwise
+
+import pytest
+
+import probkit as pk
+from probkit import Cov, E, P, Var, draw, iid, joint, max_of, sum_of
+from probkit import RandomVariable as RV
+from probkit.inference.features import Total
+from probkit.inference.graph import Urn
+from probkit.inference.tallies import _Tally
+from probkit.work import Budget
+from tests.oracles.effort import calls_in, steps_in
+
+
+def dice(count, sides=6):
+    return iid(pk.Die(sides), count)
+
+
+def total_of(faces, count):
+    return sum_of(iid(pk.Categorical.uniform(faces), count)).distribution
+
+
+def child_of(values, distinct):
+    x = RV(pk.Die(values))
+    return lambda: P((x % distinct).then(lambda _: pk.Die(2)) == 1, given=x > 1)
+
+
+def shared_pair(first, second):
+    x, y = RV(pk.Die(first)), RV(pk.Die(second))
+    return lambda: P(x % 2 == y % 2, given=[x > 1, y > 1])
+
+
+def linked(count):
+    return sum(a * b for a, b in pairwise(dice(count + 1, 2)))
+
+
+def walk(states):
+    step = pk.MarkovChain(lambda n: {n + 1: "1/3", n - 1: "2/3"}, start=1)
+    return lambda: step.hit_probability(states + 1, before=0)
+
+
+def sum_given_a_part(count):
+    ds = dice(count)
+    return lambda: Cov(ds[0], sum(ds), given=ds[0] > 1)
+
+
+# A function that marks a method, a query that should do without it, and one that should use it.
+CROSSOVERS = {
+    "many dice": ("_by_polynomials", total_of(range(6), 28), total_of(range(6), 35)),
+    "wide dice": ("_by_polynomials", total_of(range(80), 2), total_of(range(95), 2)),
+    "gaps": ("_by_polynomials", total_of([0, 1, 680], 60), total_of([0, 1, 580], 60)),
+    "far from 0": ("_by_polynomials", total_of([900, 907], 110), total_of([900, 907], 135)),
+    "unlike dice": (
+        "_by_polynomials",
+        (RV(pk.Die(9)) + 500 * RV(pk.Die(100)) + RV(pk.Die(2))).distribution,
+        (RV(pk.Die(9)) + 90 * RV(pk.Die(100)) + RV(pk.Die(2))).distribution,
+    ),
+    "a parent of two values": ("narrowed", child_of(11, 2), child_of(14, 2)),
+    "a parent of many values": ("narrowed", child_of(66, 30), child_of(72, 30)),
+    "a comparison": (
+        "summed",
+        lambda: P(RV(pk.Binomial(3, "1/3")) > RV(pk.Binomial(400, "1/3"))),
+        lambda: P(RV(pk.Binomial(300, "1/3")) > RV(pk.Binomial(400, "1/3"))),
+    ),
+    "a multinomial": (
+        "_as_counts",
+        lambda: P(RV(pk.Multinomial(9, ["1/3"] * 3))[0] == 1),
+        lambda: P(RV(pk.Multinomial(200, ["1/3"] * 3))[0] == 1),
+    ),
+    "repeated values": ("narrowed", shared_pair(4, 4), shared_pair(6, 3)),
+    "a mean": ("first_moments", lambda: E(linked(1400)), lambda: E(linked(1600))),
+    "a variance": ("first_moments", lambda: Var(linked(40)), lambda: Var(linked(50))),
+    "a condition": ("first_moments", sum_given_a_part(1), sum_given_a_part(2)),
+    "a chain": ("coprime_fraction", walk(28), walk(33)),
+}
+
+
+@pytest.mark.parametrize("name", CROSSOVERS)
+def test_a_method_is_used_only_where_it_pays(name):
+    marker, small, large = CROSSOVERS[name]
+    assert [marker in calls_in(query) for query in (small, large)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("count", "sides", "eliminates"), [(2, 15, False), (2, 17, True), (6, 2, False), (8, 2, True)]
+)
+def test_few_combinations_are_listed_and_many_eliminated(count, sides, eliminates):
+    ds = dice(count, sides)
+    assert (
+        "_joined" in steps_in(lambda: ds[0].distribution(given=[d > 1 for d in ds]))
+    ) is eliminates
+
+
+@pytest.mark.parametrize(
+    ("values", "size", "carried"),
+    [
+        (range(4), 8, False),
+        (range(4), 9, True),
+        (range(20), 3, False),
+        (range(20), 4, True),
+        (range(2), 30, False),
+        (range(3), 30, True),
+        ([0, 1, 60], 12, False),
+        ([0, 1, 59], 12, True),
+        ([-1, 1, 5], 12, False),
+        ([0, 1, F(1, 2)], 12, False),
+    ],
+)
+def test_a_long_total_of_small_whole_numbers_is_carried_as_a_polynomial(values, size, carried):
+    urn = Urn(dict.fromkeys(values, 30), size, replace=False)
+    assert (_Tally(urn, [Total(None)], {}, Budget()).carried is not None) is carried
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda x, y: x * y + 1,
+        lambda x, y: x / y,
+        lambda x, y: (x < y).indicator,
+        lambda x, y: joint(x, y).map(str).satisfies(str.isdigit).indicator,
+        lambda x, y: joint(x, y).satisfies(lambda w: w[0] % 2).indicator,
+        lambda x, y: joint(x, y).isin([(1, 2)]).indicator,
+    ],
+)
+def test_plain_values_are_computed_a_column_at_a_time(make):
+    calls = calls_in(make(*dice(2, 30)).distribution)
+    assert not {"guarded", "symbolic_function"} & calls.keys()
+    assert calls["finished"] < 600
+
+
+def test_numbers_and_labels_need_no_second_look():
+    x = RV(pk.Die(50))
+    for query in (x.map(str).distribution, x.map(abs).distribution, lambda: P(x.satisfies(abs))):
+        assert "finished" not in calls_in(query)
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda card: card == (0, 0),
+        lambda card: card[0] < 3,
+        lambda card: card.isin([(0, 0), (1, 1)]),
+        lambda card: card.satisfies(any),
+        lambda card: card.map(sum) == 2,
+    ],
+)
+def test_a_draw_tells_apart_only_the_items_that_the_query_does(read):
+    hand = draw([divmod(n, 9) for n in range(90)], 4, replace=False)
+    assert steps_in(lambda: P(pk.any_of(map(read, hand))))["_in_order"] < 1000
+
+
+def test_a_long_sum_of_shared_variables_is_added_a_term_at_a_time():
+    ds = dice(14, 3)
+    assert P(sum_of(ds) == 15, given=max_of(ds) == 2, limit=50_000) == F(14, 2**14 - 1)
+
+
+def test_a_mean_falls_back_from_route_to_route():
+    us, seen = iid(pk.Uniform(0, 1), 2), RV(pk.Die()) > 1
+    wide = [RV(pk.Die(2)) * 3**n for n in range(25)]
+    # One pass is for rational values only, and the table of the whole sum is far too long.
+    total = sum(x * x for x in wide) + us[0] * us[1]
+    assert E(total, given=seen, limit=600_000) == F(5, 2) * (9**25 - 1) / 8 + F(1, 4)
+    assert not calls_in(lambda: E(us[0] * us[1] + us[0] ** 2, given=seen))["by_terms"]
+    assert not calls_in(lambda: Var(sum(wide[:9]), given=seen))["directly"]
+
+
+def test_copies_of_one_term_are_worked_out_once():
+    model = pk.Die(3)
+    total = sum(max_of(iid(model, 2)) for _ in range(30))
+    assert calls_in(lambda: (E(total), Var(total)))["measure"] == 2

@@ -1,0 +1,220 @@
+"""The parts of the engine that handle symbols, each on the cases that tell it from a near miss."""
+
+from fractions import Fraction as F
+
+import pytest
+import sympy
+from sympy import Piecewise, exp, factorial, log, oo, sqrt
+from sympy import Rational as R
+
+import probkit as pk
+from probkit import E, P, Var, equivalent, iid, joint, max_of
+from probkit import RandomVariable as RV
+from probkit.inference.calling import called
+from probkit.inference.recognition import countable_family, density_family, trimmed
+from probkit.inference.relations import undefined
+
+x, t = sympy.symbols("x t", real=True)
+k = sympy.Symbol("k", integer=True)
+n = sympy.Symbol("n", integer=True, positive=True)
+s = sympy.Symbol("s", positive=True)
+choose = sympy.binomial
+
+
+def between(low, high, mass):
+    return Piecewise((mass, (k >= low) & (k <= high) if high != oo else k >= low), (0, True))
+
+
+@pytest.mark.parametrize(
+    ("mass", "family"),
+    [
+        (between(0, 7, choose(7, k) * 2**k / 5**7 * 3 ** (7 - k)), pk.Binomial(7, "2/5")),
+        (between(0, n, choose(n, k) * 3**k / 4**n), pk.Binomial(n, "3/4")),
+        (between(0, 5, choose(7, k) / 120), None),
+        (between(0, 9, choose(7, k) / 128), None),
+        (between(2, 9, choose(7, k - 2) / 128), None),
+        (between(-7, 0, choose(7, k + 7) / 128), None),
+        (between(0, oo, 3**k / factorial(k) * exp(-3)), pk.Poisson(3)),
+        (between(2, oo, 3 ** (k - 2) / factorial(k - 2) * exp(-3)), None),
+        (between(-2, oo, 3 ** (k + 2) / factorial(k + 2) * exp(-3)), None),
+        (between(1, oo, R(3, 2) * R(2, 5) ** k), pk.Geometric("3/5")),
+        (between(0, oo, R(3, 5) * R(2, 5) ** k), pk.NegativeBinomial(1, "3/5", "failures")),
+        (between(2, oo, R(15, 4) * R(2, 5) ** k), None),
+        (between(-1, oo, R(6, 25) * R(2, 5) ** k), None),
+        (
+            between(3, oo, choose(k - 1, 2) * R(3, 2) ** 3 * R(2, 5) ** k),
+            pk.NegativeBinomial(3, "3/5", "trials"),
+        ),
+        (
+            between(0, oo, choose(k + 2, 2) * R(3, 5) ** 3 * R(2, 5) ** k),
+            pk.NegativeBinomial(3, "3/5", "failures"),
+        ),
+        (between(1, oo, 1 / (k * (k + 1))), None),
+        (Piecewise((2**k / 2, k <= 0), (0, True)), None),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_a_count_is_recognised_by_its_masses(mass, family):
+    assert repr(countable_family(mass, k, [])) == repr(family)
+
+
+@pytest.mark.parametrize(
+    ("density", "bounds", "family"),
+    [
+        (exp(-((x - 3) ** 2) / 10), (-oo, oo), pk.Gaussian(3, variance=5)),
+        (exp(-((x - 3) ** 2) / 10), (0, oo), None),
+        (exp(-((x - 3) ** 2) / 10), (-oo, 0), None),
+        (exp(-(x**4)), (-oo, oo), None),
+        (x**4 * exp(-3 * x), (0, oo), pk.Gamma(5, rate=3)),
+        (exp(-3 * x) / sqrt(x), (0, oo), pk.Gamma("1/2", rate=3)),
+        (exp(-3 * x), (0, oo), pk.Exponential(3)),
+        (exp(-3 * x), (1, oo), None),
+        (exp(-3 * x), (0, 5), None),
+        (exp(-3 * x), (-1, oo), None),
+        (x**4 * (1 - x) ** 2, (0, 1), pk.Beta(5, 3)),
+        (x**4 * (1 - x) ** 2, (0, R(1, 2)), None),
+        (x**4 * (1 - x) ** 2, (R(1, 2), 1), None),
+        (x**4 * (1 - x) ** 2, (0, 2), None),
+        (R(1, 3), (2, 5), pk.Uniform(2, 5)),
+    ],
+    ids=str,
+)
+def test_a_density_is_recognised_by_its_shape_and_support(density, bounds, family):
+    assert density_family(density, x, bounds) == family
+
+
+@pytest.mark.parametrize(
+    ("pieces", "variable", "bounds"),
+    [
+        ([(1, (x > 2) & (x < 3)), (x, (x > 5) & (x < 7)), (2, (x > -1) & (x < 0))], x, (-1, 7)),
+        ([(1, (x > s) & (x < 2 * s)), (2, (x > 3 * s) & (x < 4 * s))], x, (s, 4 * s)),
+        ([(1, (x > 0) & (x < 1)), (2, (x > t) & (x < t + 1))], x, (-oo, oo)),
+        ([(1, x < 4)], x, (-oo, 4)),
+        ([(1, (k > 2) & (k < 9))], k, (3, 8)),
+        ([(1, (k > n) & (k < 3 * n))], k, (n + 1, 3 * n - 1)),
+    ],
+    ids=str,
+)
+def test_the_support_runs_between_the_outermost_pieces(pieces, variable, bounds):
+    assert trimmed(Piecewise(*pieces, (0, True)), variable, [])[1] == bounds
+
+
+@pytest.mark.parametrize(
+    ("value", "gaps"),
+    [
+        (1 / k, [0]),
+        (1 / (k - 1) + log(k + 2), [-3, -2, 1]),
+        (sqrt(k), [-3, -2, -1]),
+        (k ** R(-1, 2), [-3, -2, -1, 0]),
+        (2**k + k**3, []),
+        ((1 / k, "a", 1 / (k - 2)), [0, 2]),
+        (Piecewise((1 / k + 1 / (k - 2), k > 1), (1 / (k + 1) + 1 / (k - 3), True)), [-1, 2]),
+        (Piecewise((0, k < 0), (1, sqrt(1 - k) + 1 / (k + 2) > 1), (2, True)), [2, 3]),
+        ((k > 0) & (1 / ((k - 1) * (k + 1)) > 0), [1]),
+        ((k > 0) | (1 / ((k - 1) * (k + 1)) > 0), [-1]),
+    ],
+    ids=str,
+)
+def test_where_a_value_is_undefined(value, gaps):
+    gap = undefined(value)
+    assert [at for at in range(-3, 4) if gap.subs(k, at) is sympy.true] == gaps
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda v: ("a" if isinstance(v, sympy.Number) else "b", v),
+        lambda v: (v,) * (1 + isinstance(v, sympy.Number)),
+        lambda v: (v,) * (2 - isinstance(v, sympy.Number)),
+        lambda v: v + int(isinstance(v, sympy.Number)),
+        lambda v: (pk.Poisson if isinstance(v, sympy.Number) else pk.Exponential)(v**2 + 1),
+        lambda v: pk.Poisson(v**2 + 1 + int(isinstance(v, sympy.Number))),
+        lambda v: pk.Categorical({"a" if isinstance(v, sympy.Number) else "b": 1}),
+        lambda v: v > (9 if isinstance(v, sympy.Number) else -9),
+    ],
+)
+def test_a_function_that_treats_symbols_unlike_numbers_is_caught(function):
+    with pytest.raises(pk.UnsupportedError, match="does not hold for every number"):
+        called(function, x)
+
+
+def test_equal_labels_need_not_be_one_object():
+    assert called(lambda v: ("-".join("ab"), v), x) == ("a-b", x)
+
+
+@pytest.mark.parametrize("bound", ["1/4", "3/4"])
+def test_a_density_that_is_negative_at_its_parents_value_gives_no_probability(bound):
+    # It integrates to 1 for any t, so only a query can find the fault.
+    child = RV(pk.Uniform(20, 21)).then(
+        lambda t: pk.Continuous(1 + t * (x - R(1, 2)) ** 3 * 9, x, support=(0, 1))
+    )
+    for event in (child < bound, child > bound):
+        with pytest.raises(pk.InputError, match="negative"):
+            P(event)
+
+
+def test_a_count_with_gaps_knows_its_support_and_where_it_starts():
+    law = (3 * RV(pk.Geometric("1/2")) + 1).distribution()
+    assert [at for at in range(2, 6) if at in law.support] == [4]
+    assert (law.quantile("1/2"), law.quantile("3/4"), law.cdf(6)) == (4, 7, R(1, 2))
+    assert law.free_symbols == set()
+    assert (3 * RV(pk.Poisson(s)) + t).distribution().free_symbols == {s, t}
+
+
+def test_gaussians_scaled_by_symbols_and_roots():
+    z, w = iid(pk.Gaussian(1, sd=1), 2)
+    for scale in (s, sqrt(3)):
+        both = joint(z, w).map(lambda v, scale=scale: scale * (2 * v[0] - 3 * v[1] + 5))
+        assert equivalent(E(z, given=both == 0), 1 - R(2 * 4, 13))
+        assert equivalent(Var(both), 13 * scale**2)
+
+
+@pytest.mark.parametrize("power", [-1, F(1, 2), 3])
+def test_only_plain_draws_and_squares_are_added_within_their_family(power):
+    moment = sympy.gamma(5 + R(power)) / sympy.gamma(5)
+    square = sympy.gamma(5 + 2 * R(power)) / sympy.gamma(5)
+    total = sum(g**power for g in iid(pk.Gamma(5, rate=1), 2))
+    assert equivalent(E(total**2), 2 * square + 2 * moment**2)
+
+
+def test_operands_that_are_not_plain_draws_are_left_apart():
+    first, second = (RV(pk.Dirichlet([1, 2]))[0] for _ in range(2))
+    assert P(max_of(first, second) < "1/2") == R(3, 4) ** 2
+    children = [RV(pk.Uniform(1, 2)).then(lambda m: pk.Gaussian(m, sd=1)) for _ in range(2)]
+    assert E(sum(children) ** 2) == 9 + 2 * (1 + R(1, 12))
+
+
+@pytest.mark.parametrize("power", [F(-1, 3), -1, -3])
+def test_a_factor_with_no_mean_is_not_cancelled_by_one_that_averages_0(power):
+    u = RV(pk.Uniform(0, 1))
+    product = joint(u, RV(pk.Uniform(-1, 1))).map(lambda v: v[0] ** (3 * R(power)) * v[1])
+    with pytest.raises(pk.UndefinedError):
+        E(product)
+
+
+def test_an_error_that_is_ruled_out_leaves_the_other_weights_alone():
+    die = RV(pk.Die(4))
+    child = die.then({1: pk.Die(2), 2: pk.Die(3), 3: pk.Die(5)})
+    assert P((die < 4) & (child == 1)) == (F(1, 2) + F(1, 3) + F(1, 5)) / 4
+    assert P((die == 4).union(child == 1)) == (1 + F(1, 2) + F(1, 3) + F(1, 5)) / 4
+    ratio = 1 / (die - 4)
+    assert P((die == 4).union(ratio.then(lambda _: pk.Die(3)) == 1)) == F(1, 2)
+
+
+def test_conditions_with_weights_of_their_own_are_integrated_one_by_one():
+    def event():
+        u = RV(pk.Uniform(0, 1))
+        return RV(pk.Categorical({0: "1/6", 1: "1/3", 2: "1/2"})) * u > "1/2"
+
+    assert P(pk.any_of(event() for _ in range(4))) == 1 - (1 - R(1, 6) - R(3, 8)) ** 4
+
+
+def test_three_hundred_kinds_of_item_share_their_keys():
+    hand = pk.draw(range(600), 2, replace=False)
+    same = hand.count_distinct(lambda card: card // 2) == 1
+    assert P(same, given=hand.count(lambda card: card % 2 == 0) == 1) == F(1, 300)
+
+
+def test_the_counts_of_a_multinomial_of_any_size():
+    counts = RV(pk.Multinomial(n, ["1/2", 0, "1/3", "1/6", 0]))
+    assert [E(counts[i]) for i in range(5)] == [n / 2, 0, n / 3, n / 6, 0]
