@@ -68,8 +68,8 @@ def _remembered(root: Root, bits: int) -> arb:
     with ctx.workprec(bits):
         left, right = ball(low), ball(high)
         for _ in range(bits // _HALVINGS):
-            found = _by_newton(function, slope, left.union(right))
-            if found.rel_accuracy_bits() > bits // 2:
+            found = _by_newton(function, slope, bracket := left.union(right))
+            if found is not bracket and found.rel_accuracy_bits() > bits // 2:
                 return found
             left, right = _halved(function, rising, left, right)
         return left.union(right)

@@ -1,4 +1,4 @@
-"""Where two methods give the same answer, the cheaper one is taken on each side of the crossover."""
+"""Where two methods give one answer, the cheaper is taken on each side of the crossover."""
 
 from fractions import Fraction as F
 from itertools import pairwise
@@ -85,12 +85,13 @@ def test_a_method_is_used_only_where_it_pays(name):
 
 
 @pytest.mark.parametrize(
-    ("count", "sides", "eliminates"), [(2, 15, False), (2, 17, True), (6, 2, False), (8, 2, True)]
+    ("count", "sides", "eliminates"), [(2, 21, False), (2, 24, True), (7, 2, False), (8, 2, True)]
 )
 def test_few_combinations_are_listed_and_many_eliminated(count, sides, eliminates):
     ds = dice(count, sides)
     assert (
-        "_joined" in steps_in(lambda: ds[0].distribution(given=[d > 1 for d in ds]))
+        "_joined"
+        in steps_in(lambda: ds[0].distribution(given=[e for d in ds for e in (d > 1, d < 99)]))
     ) is eliminates
 
 
