@@ -91,7 +91,7 @@ class Finite(Distribution[T_co, W_co]):
             cost = self.table_cost()
             if cost is None:
                 raise UnsupportedError(f"the outcomes of {self!r} cannot be listed: use pmf(x)")
-            if cost > limit:
+            if cost > limit:  # only then is the repr worth writing
                 Budget(limit).spend(cost, f"listing the outcomes of {self!r}", "use its pmf or cdf")
             self._set(_weights=self._tabulate())
         found: Weights = self.__dict__["_weights"]

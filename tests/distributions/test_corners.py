@@ -1,4 +1,4 @@
-"""Formulas, regions, shortcuts and pictures that the battery of ordinary questions leaves out."""
+"""Formulas, regions and shortcuts that the battery of ordinary questions leaves out."""
 
 import math
 from fractions import Fraction as F
@@ -8,7 +8,6 @@ from random import Random
 import numpy as np
 import pytest
 import sympy
-from matplotlib.figure import Figure
 from scipy import stats
 from sympy import Rational as R
 from sympy import exp, log, oo, sqrt
@@ -324,64 +323,82 @@ def test_tables_with_symbols_and_their_reprs():
             ask(x)
 
 
-@pytest.fixture
-def ax():
-    return Figure().subplots()
+def test_the_cdf_of_a_vector_bounds_each_component_from_above():
+    table = pk.Categorical.uniform([(0, 0), (0, 2), (1, 1), (2, 0)])
+    assert [table.cdf(at) for at in ((1, 1), (1, 2), (-1, 5), (0.5, 9))] == [
+        F(1, 2),
+        F(3, 4),
+        0,
+        F(1, 2),
+    ]
+    bell = pk.MultivariateGaussian([1, -2], [[4, 0], [0, 9]])
+    assert_close(stats.norm(1, 2).cdf(2) * stats.norm(-2, 3).cdf(4), bell.cdf([2, 4]))
 
 
 @pytest.mark.parametrize(
-    ("model", "ends"),
+    "ask",
     [
-        (pk.Uniform(3, 10), (3, 10)),
-        (pk.Exponential(2), (0, stats.expon(scale=0.5).ppf(0.998))),
-        (pk.Gaussian(50, sd=3), stats.norm(50, 3).ppf([0.002, 0.998])),
+        lambda: pk.Categorical.uniform([(1, 2), (1, 2, 3)]).mean(),
+        lambda: pk.Categorical.uniform([(1, 2), (1, "a")]).mean(),
+        lambda: pk.Categorical.uniform([(1, 2)]).cdf((1,)),
+        lambda: pk.Dirichlet([1, 2, 3]).pdf([1, 0]),
+        lambda: pk.Dirichlet([1, 2, 3]).pdf([1, 0, 0, 0]),
+        lambda: pk.Multinomial(1, [0, 1]).pmf((0, 1, 0)),
+        lambda: pk.Continuous(1, x, support=(F(7, 3), R(7, 3))),
+        lambda: pk.Continuous(1, x, support=(a + 1, 1 + a)),
+        lambda: pk.Continuous(1, x, support=(oo, oo)),
+        lambda: pk.Continuous(1, x, support=(0,)),
+        lambda: pk.Continuous(1, x, support=(0, 1, 2)),
+        lambda: pk.Continuous(1, (x, y), support=[(0, 1)]),
+        lambda: pk.Continuous(1, (x, y), support=[(0, 1)] * 3),
+        lambda: pk.Continuous(1, (x, x), support=[(0, 1)] * 2),
+        lambda: pk.Continuous(1, (), support=[]),
+        lambda: pk.Dirichlet({1: 2}),
+        lambda: pk.Dirichlet({1, 2}),
+        lambda: pk.Dirichlet(frozenset([1, 2])),
+        lambda: pk.Dirichlet("12"),
+        lambda: pk.kl_divergence(pk.Poisson(1), pk.Exponential(1)),
+        lambda: pk.kl_divergence(pk.Exponential(1), pk.Poisson(1)),
+        lambda: pk.kl_divergence(pk.Dirichlet([1, 2]), pk.Dirichlet([1, 2, 3])),
     ],
-    ids=str,
 )
-def test_a_curve_covers_the_mass_evenly_with_a_small_margin(ax, model, ends):
-    places = model.plot(ax).lines[0].get_xdata()
-    margins = np.array([ends[0] - places[0], places[-1] - ends[1]]) / (ends[1] - ends[0])
-    assert margins[0] == pytest.approx(margins[1]) and 0.03 < margins[0] < 0.06
-    assert len(places) > 300 and np.allclose(np.diff(places, 2), 0)
-    assert (ax.get_ylim()[0], ax.get_ylabel(), ax.get_title()) == (0, "density", repr(model))
-    assert ax.get_legend() is None
+def test_things_of_the_wrong_shape(ask):
+    with pytest.raises(InputError):
+        ask()
 
 
-def test_contours_reach_three_deviations_each_way(ax):
-    pk.MultivariateGaussian([10, -20], [[9, 1], [1, 25]]).plot(ax, label="bell")
-    reach = (np.array([ax.get_xlim(), ax.get_ylim()]) - [[10], [-20]]) / [[3], [5]]
-    assert np.allclose(reach, [[-3.1, 3.1]] * 2)
-    assert (ax.get_title(), ax.get_legend(), ax.get_ylabel()) == ("", None, "X[1]")
+def test_a_symbolic_cdf_has_a_piece_for_each_finite_end_only():
+    models = pk.Gaussian(0, sd=1), pk.Exponential(1), pk.Uniform(0, 1)
+    found = (model.cdf(x) for model in models)
+    assert [len(f.args) if f.is_Piecewise else 1 for f in found] == [1, 2, 3]
+    assert [len(model.region(x).atoms(sympy.Rel)) for model in models] == [0, 1, 2]
 
 
-def test_stems_rise_from_the_axis_at_each_likely_outcome(ax):
-    pk.Poisson(30).plot(ax)
-    low, high = map(int, stats.poisson(30).ppf([0.0001, 0.999]))
-    assert list(ax.lines[0].get_xdata()) == list(range(low, high + 1))
-    assert {stem[0][1] for stem in ax.collections[0].get_segments()} == {0}
-    pk.Die(10**6).plot(ax)
-    places = ax.lines[1].get_xdata()
-    assert 190 < len(places) <= 200 and places[0] == 100 and places[-1] > 990_000
-    assert ax.get_title() == "" and len(ax.get_legend().get_texts()) == 2
+@pytest.mark.parametrize(("dip", "is_density"), [(R(1, 2), True), (2, False)])
+def test_a_density_whose_sign_cannot_be_solved_is_tried_at_points(dip, is_density):
+    def make():
+        return pk.Continuous(x**2 + 1 - dip * exp(-x), x, support=(0, 3), normalize=True)
+
+    if is_density:
+        assert make().cdf(3) == 1
+    else:
+        with pytest.raises(InputError, match="negative"):
+            make()
 
 
-def test_a_staircase_starts_at_its_first_outcome(ax):
-    pk.Categorical({5: "1/4", 2: "3/4"}).plot(ax, kind="cdf", label="steps")
-    assert ax.lines[0].get_xydata().tolist() == [[2, 0], [2, 0.75], [5, 1]]
-    assert (ax.get_title(), ax.get_legend().get_texts()[0].get_text()) == ("", "steps")
+def test_the_points_tried_come_very_near_both_ends():
+    model = pk.Continuous(1, x, support=(0, 1))
+    point = model.point()
+    tried = [at[point] for at in _points(model, point)]
+    assert (min(tried), 1 - max(tried)) == (R(1, 10**6),) * 2 and len(set(tried)) > 170
 
 
-@pytest.mark.parametrize(("count", "angle"), [(3, 0), (40, 60)])
-def test_the_likeliest_labels_get_bars_and_lean_when_crowded(ax, count, angle):
-    pk.Categorical.from_counts({f"w{i}": i + 1 for i in range(count)}).plot(ax)
-    ticks = ax.get_xticklabels()
-    assert [tick.get_text() for tick in ticks] == [f"w{i}" for i in range(count)][-30:]
-    assert {(t.get_rotation(), t.get_ha()) for t in ticks} == {
-        (angle, "right" if angle else "center")
-    }
-    assert {round(bar.get_width(), 9) for bar in ax.patches} == {0.8}
+def test_a_density_at_a_singular_end_is_its_limit_from_inside():
+    lopsided = sympy.Abs(x) / x + 2 + x
+    left, right = (pk.Continuous(lopsided, x, support=s, normalize=True) for s in ((-1, 0), (0, 1)))
+    assert (left.pdf(0), right.pdf(0)) == (2, R(6, 7))
 
 
-def test_the_cdf_of_labels_is_in_their_order(ax):
-    pk.Categorical({"b": "1/4", "a": "3/4"}).plot(ax, kind="cdf")
-    assert [bar.get_height() for bar in ax.patches] == [0.75, 1]
+@pytest.mark.parametrize("chances", [[p, "1/2", R(1, 2) - p], [R(1, 2), p, R(1, 2) - p]])
+def test_one_symbol_makes_a_whole_multinomial_symbolic(chances):
+    assert pk.Multinomial(2, chances).pmf((1, 1, 0)) == p

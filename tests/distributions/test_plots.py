@@ -13,11 +13,13 @@ from probkit import (
     Categorical,
     Die,
     Dirichlet,
+    Exponential,
     Gamma,
     Gaussian,
     InputError,
     MultivariateGaussian,
     Poisson,
+    Uniform,
     UnsupportedError,
 )
 
@@ -80,3 +82,100 @@ def test_what_cannot_be_plotted(ax, monkeypatch):
 
 def test_a_notebook_shows_the_formula():
     assert r"P(k) = \frac{2^{k}}{e^{2} k!}, \quad k \geq 0" in Poisson(2)._repr_latex_()
+
+
+@pytest.mark.parametrize(
+    ("model", "ends"),
+    [
+        (Uniform(3, 10), (3, 10)),
+        (Exponential(2), (0, stats.expon(scale=0.5).ppf(0.998))),
+        (Gaussian(50, sd=3), stats.norm(50, 3).ppf([0.002, 0.998])),
+    ],
+    ids=str,
+)
+def test_a_curve_covers_the_mass_evenly_with_a_small_margin(ax, model, ends):
+    places = model.plot(ax).lines[0].get_xdata()
+    margins = np.array([ends[0] - places[0], places[-1] - ends[1]]) / (ends[1] - ends[0])
+    assert margins[0] == pytest.approx(margins[1]) and 0.03 < margins[0] < 0.06
+    assert len(places) > 300 and np.allclose(np.diff(places, 2), 0)
+    assert (ax.get_ylim()[0], ax.get_ylabel(), ax.get_title()) == (0, "density", repr(model))
+    assert ax.get_legend() is None
+
+
+def test_contours_reach_three_deviations_each_way(ax):
+    MultivariateGaussian([10, -20], [[9, 1], [1, 25]]).plot(ax, label="bell")
+    reach = (np.array([ax.get_xlim(), ax.get_ylim()]) - [[10], [-20]]) / [[3], [5]]
+    assert np.allclose(reach, [[-3.1, 3.1]] * 2)
+    assert (ax.get_title(), ax.get_legend(), ax.get_ylabel()) == ("", None, "X[1]")
+
+
+def test_stems_rise_from_the_axis_at_each_likely_outcome(ax):
+    Poisson(30).plot(ax)
+    low, high = map(int, stats.poisson(30).ppf([0.0001, 0.999]))
+    assert list(ax.lines[0].get_xdata()) == list(range(low, high + 1))
+    assert {stem[0][1] for stem in ax.collections[0].get_segments()} == {0}
+    Die(10**6).plot(ax)
+    places = ax.lines[1].get_xdata()
+    assert 190 < len(places) <= 200 and places[0] == 100 and places[-1] > 990_000
+    assert ax.get_title() == "" and len(ax.get_legend().get_texts()) == 2
+
+
+def test_a_staircase_starts_at_its_first_outcome(ax):
+    Categorical({5: "1/4", 2: "3/4"}).plot(ax, kind="cdf", label="steps")
+    assert ax.lines[0].get_xydata().tolist() == [[2, 0], [2, 0.75], [5, 1]]
+    assert (ax.get_title(), ax.get_legend().get_texts()[0].get_text()) == ("", "steps")
+
+
+@pytest.mark.parametrize(("count", "angle"), [(3, 0), (40, 60)])
+def test_the_likeliest_labels_get_bars_and_lean_when_crowded(ax, count, angle):
+    Categorical.from_counts({f"w{i}": i + 1 for i in range(count)}).plot(ax)
+    ticks = ax.get_xticklabels()
+    assert [tick.get_text() for tick in ticks] == [f"w{i}" for i in range(count)][-30:]
+    assert {(t.get_rotation(), t.get_ha()) for t in ticks} == {
+        (angle, "right" if angle else "center")
+    }
+    assert {round(bar.get_width(), 9) for bar in ax.patches} == {0.8}
+
+
+def test_the_cdf_of_labels_is_in_their_order(ax):
+    Categorical({"b": "1/4", "a": "3/4"}).plot(ax, kind="cdf")
+    assert [bar.get_height() for bar in ax.patches] == [0.75, 1]
+
+
+@pytest.mark.parametrize(("count", "size"), [(3, 5), (79, 5), (80, 2), (150, 2)])
+def test_dots_shrink_when_there_are_many(ax, count, size):
+    assert Die(count).plot(ax).lines[0].get_markersize() == size
+    assert ax.collections[0].get_alpha() == 0.5
+
+
+@pytest.mark.parametrize(
+    ("count", "width", "angle"), [(4, 9, 0), (9, 4, 0), (2, 19, 60), (19, 2, 60), (1, 24, 0)]
+)
+def test_labels_lean_once_they_would_touch(ax, count, width, angle):
+    Categorical.uniform(str(n).zfill(width) for n in range(count)).plot(ax)
+    assert {tick.get_rotation() for tick in ax.get_xticklabels()} == {angle}
+
+
+def test_three_tables_share_the_room_of_one_bar(ax):
+    for _ in range(3):
+        Categorical({"a": "1/4", "b": "3/4"}).plot(ax)
+    lefts = [bar.get_x() for bar in ax.patches]
+    assert lefts == pytest.approx([x - 0.4 + n * 0.8 / 3 for n in range(3) for x in (0, 1)])
+
+
+def test_long_titles_and_labels_are_cut(ax):
+    model = Categorical({"a" * 40: "1/4", "b": "3/4"})
+    assert model.plot(ax).get_title() == "Categorical"
+    assert 20 < len(ax.get_xticklabels()[0].get_text()) <= 24
+
+
+@pytest.mark.parametrize(("sides", "every"), [(499, True), (501, False)])
+def test_a_wide_table_is_thinned(ax, sides, every):
+    assert (len(Die(sides).plot(ax).lines[0].get_xdata()) == sides) is every
+
+
+def test_a_vector_has_no_plot_but_its_density_in_the_plane(ax):
+    for size, kind in ((2, "cdf"), (3, "pdf"), (1, "pdf")):
+        with pytest.raises(UnsupportedError):
+            MultivariateGaussian([0] * size, sympy.eye(size)).plot(ax, kind=kind)
+    assert MultivariateGaussian([0, 0], sympy.eye(2)).plot(ax, kind="pdf") is ax

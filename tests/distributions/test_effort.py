@@ -1,0 +1,96 @@
+"""A distribution answers by its cheapest method. Other tests hold the answers to scipy's."""
+
+from fractions import Fraction as F
+
+import pytest
+import sympy
+
+import probkit as pk
+from probkit.distributions.inversion import _solved
+from probkit.numbers.roots import Root
+from tests.oracles.effort import calls_in
+
+x = sympy.Symbol("x")
+
+
+@pytest.mark.parametrize("k", [701, 740, 849, 851, 960, 999])
+def test_a_cdf_adds_the_shorter_tail(k):
+    model = pk.Hypergeometric(population=1700, successes=1400, draws=1000)  # from 700 to 1,000
+    assert calls_in(lambda: model.cdf(k))["_step"] == min(k - 700, 999 - k)
+
+
+@pytest.mark.parametrize(
+    ("rate", "k", "summed"),
+    [(3, 19_990, True), (3, 20_010, False), (sympy.pi, 190, True), (sympy.pi, 210, False)],
+)
+def test_a_long_countable_cdf_stays_a_special_function(rate, k, summed):
+    assert pk.Poisson(rate).cdf(k).has(sympy.uppergamma) is not summed
+
+
+def test_a_countable_quantile_is_found_by_doubling_and_in_balls():
+    calls = calls_in(lambda: pk.Poisson(5000).quantile("1/3"))
+    assert calls["_ball"] <= 2 * 13 and "_cdf" not in calls
+
+
+@pytest.mark.parametrize(
+    ("samples", "tabulated"), [(1, False), (10, False), (12, True), (99, True)]
+)
+def test_a_binomial_is_tabulated_for_enough_samples(samples, tabulated):
+    calls = calls_in(lambda: pk.Binomial(2000, "1/3").sample(samples, seed=0))
+    assert ("_tabulate" in calls) is tabulated
+
+
+@pytest.mark.parametrize(("samples", "listed"), [(2, False), (24, False), (26, True), (900, True)])
+def test_tickets_are_listed_for_enough_samples(samples, listed):
+    model = pk.Categorical({"a": "1/100", "b": "99/100"})
+    assert ("from_iterable" in calls_in(lambda: model.sample(samples, seed=0))) is listed
+
+
+def test_members_of_one_family_compare_without_a_table():
+    assert pk.Binomial(10**9, "1/3") == pk.Binomial(10**9, F(1, 3))
+    assert pk.Die(3) != pk.Binomial(3, 1) and pk.Die(1) != pk.Bernoulli(0)
+
+
+@pytest.mark.parametrize(
+    ("count", "bits", "crossed"),
+    [(2, 7900, False), (2, 8100, True), (64, 8100, True), (65, 8100, False)],
+)
+def test_a_few_long_likelihoods_are_cross_multiplied(count, bits, crossed):
+    likelihoods = {h: F(1, 2**bits + h % 2) for h in range(count)}
+    calls = calls_in(lambda: pk.posterior(pk.Categorical.uniform(likelihoods), likelihoods))
+    assert ("_cross_multiplied" in calls) is crossed
+
+
+@pytest.mark.parametrize("root", [1e-3, 0.7, -5.3, 1e6])
+def test_bisection_stops_at_thirteen_digits(root):
+    points = []
+    found = _solved(lambda at: points.append(at) or at, [], root)
+    assert found == pytest.approx(root, rel=1.1e-13, abs=0)
+    assert 2e-14 < abs(points[-1] - points[-2]) / abs(root) < 1.1e-13
+
+
+@pytest.mark.parametrize(
+    ("density", "support", "level", "point"),
+    [
+        (1 + sympy.cos(x), (-sympy.pi, sympy.pi), "1/2", 0),
+        (1 + sympy.cos(x - 1), (1 - sympy.pi, 1 + sympy.pi), "1/2", 1),
+    ],
+)
+def test_a_quantile_with_no_closed_form_is_0_where_it_can_be(density, support, level, point):
+    found = pk.Continuous(density, x, support=support, normalize=True).quantile(level)
+    assert isinstance(found, Root) is (point != 0) and abs(float(found) - point) < 1e-14
+
+
+@pytest.mark.parametrize(
+    ("shift", "level", "bracket"),
+    [
+        (0, "1/2", ("1/2", 2)),
+        (0, "0.99", ("1/2", 8)),
+        (0, "0.001", ("1/32", 2)),
+        (40, "1/2", ("81/2", 42)),
+    ],
+)
+def test_a_root_is_bracketed_by_short_fractions_found_by_doubling(shift, level, bracket):
+    density = (x - shift) * sympy.exp(shift - x)
+    found = pk.Continuous(density, x, support=(shift, sympy.oo)).quantile(level)
+    assert found.args[1:] == tuple(map(sympy.Rational, bracket))
