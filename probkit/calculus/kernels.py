@@ -91,7 +91,10 @@ def _nonpolynomial_power(base: sympy.Expr, exponent: sympy.Expr, x: sympy.Symbol
                 b ** (e * exponent) if b.is_positive else (b**e) ** exponent for b, e in powers
             ]
             return {sympy.Mul(*raised): scale**exponent}
-    return {sympy.Add(*[c * kernel for kernel, c in parts.items()]) ** exponent: ONE}
+    whole = sympy.Add(*[c * kernel for kernel, c in parts.items()])
+    # So that sqrt(2x + 2) cancels sqrt(x + 1).
+    content, primitive = (ONE, whole) if exponent.is_Integer else whole.primitive()
+    return {primitive**exponent: content**exponent}
 
 
 def polynomial_in(value: sympy.Expr, x: sympy.Symbol, degree: int) -> list[sympy.Expr] | None:
