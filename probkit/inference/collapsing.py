@@ -134,9 +134,9 @@ def _sum_of_uniforms(models: list[Uniform], scales: list[Any], latents: Latents)
     corners = {sympy.S.Zero: sympy.S.One / sympy.factorial(len(models) - 1)}
     for model, scale in zip(models, scales, strict=True):
         low, high = sorted([model.low * scale, model.high * scale])
-        steps = len(corners) * 300 * len(models)
+        steps = 30 * len(corners) * len(models)
         latents.budget.spend(
-            steps // 10, "the density of this sum", "ask for E or Var, or use fewer terms"
+            steps, "the density of this sum", "ask for E or Var, or use fewer terms"
         )
         shifted: defaultdict[sympy.Expr, sympy.Expr] = defaultdict(lambda: sympy.S.Zero)
         for corner, weight in corners.items():

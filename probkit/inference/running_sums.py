@@ -27,9 +27,7 @@ class _Moments:
     def __init__(self, mass: int, first: int, second: int) -> None:
         self.mass, self.first, self.second = mass, first, second
 
-    def __add__(self, other: _Moments | int) -> _Moments:
-        if isinstance(other, int):
-            return _Moments(self.mass + other, self.first, self.second)
+    def __add__(self, other: _Moments) -> _Moments:
         return _Moments(
             self.mass + other.mass, self.first + other.first, self.second + other.second
         )
@@ -41,7 +39,7 @@ class _Moments:
         second = self.mass * other.second + 2 * self.first * other.first + self.second * other.mass
         return _Moments(self.mass * other.mass, first, second)
 
-    __radd__, __rmul__ = __add__, __mul__
+    __rmul__ = __mul__
 
 
 def first_moments(
@@ -63,7 +61,7 @@ def first_moments(
         table, _ = engine.marginal(0, [], columns[len(terms) :])
         if not table:
             raise impossible()
-        sums = _Moments(0, 0, 0) + table[()]
+        sums = table[()]
         spread = sums.second * sums.mass - sums.first**2
         return ratio(sums.first, sums.mass * unit), ratio(spread, (sums.mass * unit) ** 2)
 

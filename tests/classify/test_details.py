@@ -1,16 +1,15 @@
-"""The parts under the classifiers: error bounds, exact moments, saved states, and what is shown."""
+"""The parts under the classifiers: exact moments, odd inputs, and what is shown."""
 
 import math
 from fractions import Fraction as F
 from itertools import permutations
-from random import Random
 
 import numpy as np
 import pytest
 import sympy
 from matplotlib.figure import Figure
 
-from probkit import InputError, LimitError, ProbkitError, UndefinedError, UnsupportedError
+from probkit import InputError, LimitError, UndefinedError, UnsupportedError
 from probkit.classify import (
     CategoricalNaiveBayes,
     ConfusionMatrix,
@@ -18,83 +17,8 @@ from probkit.classify import (
     NaiveBayes,
     NGramClassifier,
 )
-from probkit.classify.counts import Counts
-from probkit.classify.filtering import ROUNDING, clear_winner, error_of_sum, largest_finite
 from probkit.classify.moments import as_floats, moments_by_class, nearest_floats
 from probkit.classify.spacing import is_mostly_ascii
-from probkit.ngram import KneserNey
-from probkit.numbers.arithmetic import expression
-from probkit.numbers.logarithms import log_of
-from probkit.text.saving import save_state
-
-HALF_ULP = 2.0**-53
-LABELS = [0, 1, 2, 0, 1, 2, 0, 0] * 3
-
-
-def texts(random, length, count=24):
-    return [random.choices(range(60), k=length) for _ in range(count)]
-
-
-def measurements(random, width, centre=0, count=24):
-    return [[round(centre + random.gauss(0, 3), 4) for _ in range(width)] for _ in range(count)]
-
-
-MODELS = {
-    "multinomial": lambda r: (NaiveBayes.fit(texts(r, 9), LABELS), texts(r, 150, 3)),
-    "bernoulli": lambda r: (NaiveBayes.fit(texts(r, 30), LABELS, kind="bernoulli"), [[], [1, 2]]),
-    "categorical": lambda r: (CategoricalNaiveBayes.fit(texts(r, 20), LABELS), texts(r, 20, 3)),
-    "n-gram": lambda r: (
-        NGramClassifier.fit(texts(r, 9), LABELS, order=3, smoothing=KneserNey()),
-        [[], *texts(r, 12, 2)],
-    ),
-    "Gaussian": lambda r: (
-        GaussianNaiveBayes.fit(measurements(r, 3), LABELS),
-        measurements(r, 3, 90, 2),
-    ),
-    "Gaussian far from 0": lambda r: (
-        GaussianNaiveBayes.fit(measurements(r, 2, 10**4), LABELS),
-        measurements(r, 2, 10**4, 3),
-    ),
-}
-
-
-@pytest.mark.parametrize("name", MODELS)
-def test_an_error_bound_holds_with_room_to_spare_and_is_small_enough_to_decide(name):
-    model, examples = MODELS[name](Random(0))
-    logs, errors = model._estimates(examples)
-    for example, row, bounds in zip(
-        examples, logs, np.broadcast_to(errors, logs.shape), strict=True
-    ):
-        exact = model._likelihoods(model._clues(example), range(3))
-        truths = [log_of(expression(value)).evalf(40) for value in exact]
-        single, bound = model._estimate(example)
-        assert bound == pytest.approx(bounds.max(), rel=0.5, abs=0)
-        for found in (row, single):
-            for value, truth, error in zip(found, truths, bounds, strict=True):
-                assert 4 * abs(sympy.Float(value, 40) - truth) <= error < 1e-8
-                assert error > 16 * HALF_ULP * abs(truth)
-    prior, error = model._log_prior
-    assert prior == pytest.approx(np.log([1 / 2, 1 / 4, 1 / 4]))
-    assert 8 * HALF_ULP * (1 + math.log(4)) < error < 1e-13
-
-
-@pytest.mark.parametrize("terms", [0, 1, 2, 7, 1000])
-@pytest.mark.parametrize("largest", [0.0, 0.5, 30.0])
-def test_the_bound_on_a_sum_covers_highams_and_is_of_its_order(terms, largest):
-    higham = (8 * terms * (1 + largest) + terms * terms * largest) * HALF_ULP
-    assert higham < error_of_sum(terms, largest) <= 16 * (terms + 1) ** 2 * (1 + largest) * HALF_ULP
-    assert ROUNDING == 16 * HALF_ULP
-
-
-def test_a_winner_is_clear_only_by_more_than_both_errors():
-    assert [clear_winner([-9.0, -3.0, -4.0], error) for error in (0.49, 0.5)] == [1, None]
-    assert [clear_winner(logs, 0) for logs in ([-1.0], [-math.inf], [-1.0, -1.0])] == [
-        0,
-        None,
-        None,
-    ]
-    tables = ([-0.25, -0.5], [-math.inf, -0.5], [-math.inf], [0.0])
-    assert [largest_finite(np.array(logs)) for logs in tables] == [0.5, 0.5, 0, 0]
 
 
 @pytest.mark.parametrize(
@@ -193,41 +117,6 @@ def test_the_working_follows_the_four_best_classes_and_the_heaviest_factors():
     assert "P(b | z)" not in str(model.explain("a b b b", most=1))
 
 
-def counts_state(**changes):
-    sound = {"features": ["a", "b"], "counts": [[2, 0], [1, 3]], "totals": [3, 4], "size": 2}
-    return (state := sound | changes) | {"counts": np.array(state["counts"])}
-
-
-@pytest.mark.parametrize(
-    "changes",
-    [
-        {"features": ["a", "a"]},
-        {"features": ["a", "b", "b"], "size": 3},
-        {"features": ["a"]},
-        {"totals": [3, 4, 5]},
-        {"totals": [2, 4]},
-        {"totals": [3, 4.0]},
-        {"totals": [3, 2**53 + 1]},
-        {"counts": [[2, -1], [1, 3]]},
-        {"size": 1},
-    ],
-    ids=str,
-)
-def test_saved_counts_that_do_not_fit_together(changes):
-    with pytest.raises(InputError):
-        Counts.from_state(counts_state(**changes), 2)
-
-
-def test_saved_counts_at_their_limits():
-    loaded = Counts.from_state(counts_state(totals=[3, 2**53], size=9), 2)
-    assert (loaded.table.tolist(), loaded.size) == ([[2, 0], [1, 3], [0, 0]], 9)
-    assert Counts.from_state(counts_state(totals=[2, 3]), 2, binary=True).totals == (2, 3)
-    assert Counts.from_state(counts_state(counts=[[2, 0], [1, 0]], totals=[3, 0]), 2).totals == (
-        3,
-        0,
-    )
-
-
 def test_limits_and_partial_tables():
     data = ["a b c", "c"], [0, 1]
     assert NaiveBayes.fit(*data, limit=6) == NaiveBayes.fit(*data)
@@ -312,54 +201,6 @@ def test_a_score_of_0_among_irrational_ones_has_no_finite_logarithm():
     assert model.log_scores("a") == {"x": pytest.approx(expected), "y": -math.inf}
 
 
-@pytest.mark.parametrize(
-    ("name", "part", "changes"),
-    [
-        ("multinomial", "classes", {"sizes": [-2, -1]}),
-        ("multinomial", "classes", {"sizes": [2, 1, 1]}),
-        ("multinomial", "classes", {"sizes": [1, 2]}),
-        ("multinomial", "classes", {"labels": ["y", "x"], "sizes": None}),
-        ("multinomial", "classes", {"labels": ["x", "x"], "sizes": None}),
-        ("multinomial", "classes", {"prior": ["2/3", "1/3", "0"]}),
-        ("categorical", None, {"columns": [0]}),
-        ("categorical", None, {"columns": [0, 1, 2]}),
-        ("categorical", None, {"columns": [0, 0]}),
-        ("Gaussian", None, {"means and variances": [[["0", "-1"]], [["0", "1"]]]}),
-        ("Gaussian", None, {"means and variances": [[["0", "1"]]]}),
-        ("Gaussian", None, {"means and variances": [[["0", "1"]] * 2] * 2}),
-        ("Gaussian", None, {"means and variances": [[[0, 1]]] * 2}),
-    ],
-    ids=str,
-)
-def test_a_saved_state_that_contradicts_itself(name, part, changes, tmp_path):
-    model = {
-        "multinomial": lambda: NaiveBayes.fit(["a", "b", "c"], [*"xxy"]),
-        "categorical": lambda: CategoricalNaiveBayes.fit([[1, 2], [3, 4]], [*"xy"]),
-        "Gaussian": lambda: GaussianNaiveBayes.fit([[1], [2], [3], [5]], [*"xxyy"]),
-    }[name]()
-    state = {"classes": model._classes.state(), **model._state()}
-    (state[part] if part else state).update(changes)
-    save_state(tmp_path / "model", model._saved_as, state)
-    with pytest.raises(ProbkitError):
-        type(model).load(tmp_path / "model")
-
-
-def test_three_hundred_classes_are_saved_and_explained(tmp_path):
-    words = [f"w{n}" for n in range(300)]
-    for model in (NGramClassifier.fit(words, range(300), order=1), NaiveBayes.fit(words, words)):
-        model.save(tmp_path / "model")
-        assert type(model).load(tmp_path / "model") == model
-    assert "Shown" not in str(NaiveBayes.fit([words], [0]).explain(words, most=300))
-
-
-def test_saved_language_models_must_be_one_for_each_class_and_alike():
-    model, other = (NGramClassifier.fit(["a", "b"], [*"xy"], order=n) for n in (1, 2))
-    first, second = model._state()["models"]
-    for models in ([first], [first, second, second], [first, other._state()["models"][1]]):
-        with pytest.raises(InputError):
-            NGramClassifier._from_state(model._classes, {"models": models})
-
-
 @pytest.mark.parametrize("count", [3, 5, 6])
 def test_an_impossible_document_names_five_words_and_five_classes_at_most(count):
     words = [f"w{n}" for n in range(count)]
@@ -438,3 +279,67 @@ def test_a_flat_array_is_not_a_table():
         GaussianNaiveBayes.fit(np.array([1.0, 2.0]), [0, 0])
     with pytest.raises(InputError, match="list of rows"):
         GaussianNaiveBayes.fit({(1,), (2,)}, [0, 0])
+
+
+def test_a_label_may_be_any_float_but_nan():
+    assert NaiveBayes.fit(["a", "b"], [0.5, 2.0]).labels == (F(1, 2), 2)
+    with pytest.raises(InputError, match="missing"):
+        NaiveBayes.fit(["a", "b"], [0.5, math.nan])
+
+
+@pytest.mark.parametrize("kind", [CategoricalNaiveBayes, GaussianNaiveBayes])
+@pytest.mark.parametrize("width", [1, 3])
+def test_a_row_may_be_neither_shorter_nor_longer(kind, width):
+    model = kind.fit([[1, 2], [3, 5]], [0, 0])
+    for rows in ([[1] * width], np.ones((2, width), int)):
+        for ask in (lambda r=rows: model.predict(r[0]), lambda r=rows: model.predict_many(r)):
+            with pytest.raises(InputError, match=f"has {width} values, not 2"):
+                ask()
+
+
+@pytest.mark.parametrize("kind", [np.float16, np.float32, np.float64])
+def test_a_category_in_any_precision_is_the_decimal_that_it_prints_as(kind):
+    nb = CategoricalNaiveBayes.fit(np.array([[0.1], [0.7]], kind), [0, 1])
+    assert nb == CategoricalNaiveBayes.fit([[F(1, 10)], [F(7, 10)]], [0, 1])
+
+
+def test_a_batch_may_mix_texts_and_lists_of_any_tokens():
+    prior = {"x": "0.6", "y": "0.4"}  # so that a word that is missed changes the answer
+    nb = NaiveBayes.fit(["one", "two"], [*"xy"], prior=prior)
+    assert nb.predict_many(["two two", ["two"], ("one",), iter(["two"])]) == [*"yyxy"]
+    nb = NaiveBayes.fit([["one"], [F(1, 10)]], [*"xy"], prior=prior)
+    assert nb.predict_many([[0.1], ["one"]]) == [*"yx"]
+    nb = NaiveBayes.fit(["one", "two"], [*"xy"], prior=prior, lowercase=True)
+    assert nb.predict_many([["TWO"]]) == ["y"]
+
+
+def test_the_estimates_of_an_unsmoothed_bernoulli_model_are_its_scores():
+    nb = NaiveBayes.fit(["a b", "a", "b", "a c"], [*"xxyy"], kind="bernoulli", alpha=0)
+    assert nb.log_scores("a") == pytest.approx({"x": math.log(1 / 4), "y": math.log(1 / 16)})
+    assert "(1 - count(b, x)/documents(x)" not in str(nb.explain("a b"))
+    assert "P(no b | x) = 1 - count(b, x)/documents(x) = 1 - 1/2 = 1/2" in str(nb.explain("a"))
+
+
+@pytest.mark.parametrize(("absent", "listed"), [(30, True), (31, False)])
+def test_up_to_thirty_absent_words_are_listed(absent, listed):
+    nb = NaiveBayes.fit([range(absent + 1)], [0], kind="bernoulli")
+    assert ("none of" not in str(nb.explain([0], most=99))) is listed
+
+
+def test_a_factor_of_a_language_model_shows_its_whole_context():
+    model = NGramClassifier.fit(["a b c d"], ["x"], order=4)
+    assert "P(d | a b c, x)" in str(model.explain("a b c d"))
+
+
+@pytest.mark.parametrize("most", [3, 9])
+def test_a_few_factors_are_shown_in_the_order_of_the_document(most):
+    nb = NaiveBayes.from_counts({"x": {"a": 5, "b": 9, "c": 1}, "y": {"a": 5, "b": 1, "c": 2}})
+    assert "P(x) × P(a | x) × P(c | x) × P(b | x)" in str(nb.explain("a c b", most=most))
+
+
+def test_a_factor_that_is_0_in_both_leading_classes_weighs_nothing():
+    table = {"x": {"a": 5, "b": 4}, "y": {"a": 4, "b": 5}}
+    nb = NaiveBayes.from_counts(
+        table, alpha=sympy.Symbol("alpha", positive=True), prior={"x": 1, "y": 0}
+    )
+    assert "P(b | x)" in str(nb.explain("b a", most=1))

@@ -3,6 +3,7 @@ import pickle
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 import sympy
 
@@ -14,7 +15,9 @@ from probkit.classify import (
     NaiveBayes,
     NGramClassifier,
 )
+from probkit.classify.counts import Counts
 from probkit.ngram import KneserNey
+from probkit.text.saving import save_state
 
 TEXTS, LABELS = ["Tea or toast", "tea and jam", "bus or tram"], ["food", "food", "travel"]
 MODELS = {
@@ -108,3 +111,87 @@ def test_a_damaged_file_is_refused_or_still_a_sound_model(name, tmp_path):
         except ProbkitError:
             refused += 1
     assert refused > 40
+
+
+def counts_state(**changes):
+    sound = {"features": ["a", "b"], "counts": [[2, 0], [1, 3]], "totals": [3, 4], "size": 2}
+    return (state := sound | changes) | {"counts": np.array(state["counts"])}
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"features": ["a", "a"]},
+        {"features": ["a", "b", "b"], "size": 3},
+        {"features": ["a"]},
+        {"totals": [3, 4, 5]},
+        {"totals": [2, 4]},
+        {"totals": [3, 4.0]},
+        {"totals": [3, 2**53 + 1]},
+        {"counts": [[2, -1], [1, 3]]},
+        {"size": 1},
+    ],
+    ids=str,
+)
+def test_saved_counts_that_do_not_fit_together(changes):
+    with pytest.raises(InputError):
+        Counts.from_state(counts_state(**changes), 2)
+
+
+def test_saved_counts_at_their_limits():
+    loaded = Counts.from_state(counts_state(totals=[3, 2**53], size=9), 2)
+    assert (loaded.table.tolist(), loaded.size) == ([[2, 0], [1, 3], [0, 0]], 9)
+    assert Counts.from_state(counts_state(totals=[2, 3]), 2, binary=True).totals == (2, 3)
+    assert Counts.from_state(counts_state(counts=[[2, 0], [1, 0]], totals=[3, 0]), 2).totals == (
+        3,
+        0,
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "part", "changes"),
+    [
+        ("multinomial", "classes", {"sizes": [-2, -1]}),
+        ("multinomial", "classes", {"sizes": [2, 1, 1]}),
+        ("multinomial", "classes", {"sizes": [1, 2]}),
+        ("multinomial", "classes", {"labels": ["y", "x"], "sizes": None}),
+        ("multinomial", "classes", {"labels": ["x", "x"], "sizes": None}),
+        ("multinomial", "classes", {"prior": ["2/3", "1/3", "0"]}),
+        ("categorical", None, {"columns": [], "tables": []}),
+        ("categorical", None, {"columns": [0]}),
+        ("categorical", None, {"columns": [0, 1, 2]}),
+        ("categorical", None, {"columns": [0, 0]}),
+        ("Gaussian", None, {"means and variances": [[["0", "-1"]], [["0", "1"]]]}),
+        ("Gaussian", None, {"means and variances": [[["0", "1"]]]}),
+        ("Gaussian", None, {"means and variances": [[["0", "1"]] * 2] * 2}),
+        ("Gaussian", None, {"means and variances": [[[0, 1]]] * 2}),
+    ],
+    ids=str,
+)
+def test_a_saved_state_that_contradicts_itself(name, part, changes, tmp_path):
+    model = {
+        "multinomial": lambda: NaiveBayes.fit(["a", "b", "c"], [*"xxy"]),
+        "categorical": lambda: CategoricalNaiveBayes.fit([[1, 2], [3, 4]], [*"xy"]),
+        "Gaussian": lambda: GaussianNaiveBayes.fit([[1], [2], [3], [5]], [*"xxyy"]),
+    }[name]()
+    state = {"classes": model._classes.state(), **model._state()}
+    (state[part] if part else state).update(changes)
+    save_state(tmp_path / "model", model._saved_as, state)
+    with pytest.raises(ProbkitError):
+        type(model).load(tmp_path / "model")
+
+
+def test_three_hundred_classes_are_saved_and_explained(tmp_path):
+    words = [f"w{n}" for n in range(300)]
+    for model in (NGramClassifier.fit(words, range(300), order=1), NaiveBayes.fit(words, words)):
+        model.save(tmp_path / "model")
+        assert type(model).load(tmp_path / "model") == model
+    assert "Shown" not in str(NaiveBayes.fit([words], [0]).explain(words, most=300))
+
+
+def test_saved_language_models_must_be_one_for_each_class_and_alike():
+    model, other = (NGramClassifier.fit(["a", "b"], [*"xy"], order=n) for n in (1, 2))
+    first, second = model._state()["models"]
+    for models in ([first], [first, second, second], [first, other._state()["models"][1]]):
+        with pytest.raises(InputError):
+            NGramClassifier._from_state(model._classes, {"models": models})

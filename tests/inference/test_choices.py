@@ -172,3 +172,54 @@ def test_copies_of_one_term_are_worked_out_once():
     model = pk.Die(3)
     total = sum(max_of(iid(model, 2)) for _ in range(30))
     assert calls_in(lambda: (E(total), Var(total)))["measure"] == 2
+
+
+def test_the_hub_of_a_star_is_eliminated_last():
+    hub = RV(pk.Die(2))
+    leaves = [hub.then(lambda n: pk.Die(n + 1)) > 1 for _ in range(40)]
+    assert P(*leaves, limit=30_000) == (F(1, 2) ** 40 + F(2, 3) ** 40) / 2
+
+
+def test_sums_that_share_their_terms_share_one_convolution():
+    first, second = dice(9), dice(9)
+    both = joint(sum(first) + sum(second), 2 * sum(first) - sum(second))
+    assert calls_in(both.distribution)["summed"] == 2
+
+
+def test_only_sums_are_compared_through_their_difference():
+    x, y = dice(2)
+    assert P(x.map(str) == y.map(str)) == F(1, 6)
+    assert "summed" in calls_in(lambda: P(x + 1 > y + 2))
+
+
+@pytest.mark.parametrize("offset", [-3, 0, 3])
+def test_a_sum_of_two_shared_variables_keeps_its_constant(offset):
+    x, y = dice(2)
+    assert P(x + y + offset == 7, given=x == y + 1) == F(offset == 0, 5)
+
+
+@pytest.mark.parametrize("count", [2, 3, 30])
+def test_the_moments_of_plain_draws_need_no_query(count):
+    total = sum(dice(count)) + RV(pk.Gaussian(0, sd=1))
+    calls = calls_in(lambda: (E(total), Var(total), Cov(total, 2 * total)))
+    assert not {"measure", "first_moments", "pairs"} & calls.keys()
+
+
+def test_a_single_pair_or_term_goes_straight_to_its_query():
+    x, y = dice(2)
+    assert "pairs" not in calls_in(lambda: Cov(3 * x * y, x))
+    assert "first_moments" not in calls_in(lambda: E(3 * x, given=x > y))
+    assert "first_moments" in calls_in(lambda: E(x + y, given=x > y))
+
+
+def test_a_few_linked_terms_are_averaged_one_by_one():
+    assert "first_moments" not in calls_in(lambda: (E(linked(600)), Var(linked(3))))
+
+
+@pytest.mark.parametrize("same", [True, False])
+def test_a_covariance_of_continuous_sums_under_a_condition_is_one_query(same):
+    u, v = iid(pk.Uniform(0, 1), 2)
+    left, right = u + v, (u + v if same else u + 2 * v)
+    # In the triangle u < v, each has variance 1/18 and their covariance is 1/36.
+    assert Cov(left, right, given=u < v) == (F(1, 6) if same else F(1, 4))
+    assert "by_pairs" not in calls_in(lambda: Cov(left, right, given=u < v))

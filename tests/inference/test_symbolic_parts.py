@@ -218,3 +218,56 @@ def test_three_hundred_kinds_of_item_share_their_keys():
 def test_the_counts_of_a_multinomial_of_any_size():
     counts = RV(pk.Multinomial(n, ["1/2", 0, "1/3", "1/6", 0]))
     assert [E(counts[i]) for i in range(5)] == [n / 2, 0, n / 3, n / 6, 0]
+
+
+def test_an_error_that_a_continuous_condition_rules_out_is_not_raised():
+    die, u = RV(pk.Die(3)), RV(pk.Uniform(0, 1))
+    assert E(1 / (die - 1), given=die + u > 2) == R(3, 4)
+    with pytest.raises(pk.UndefinedError):
+        E(1 / (die - 1), given=die + u > "3/2")
+
+
+def test_a_factor_that_averages_0_cancels_one_with_a_mean():
+    u, v = RV(pk.Uniform(1, 2)), RV(pk.Uniform(-1, 1))
+    assert E(joint(u, v).map(lambda w: w[1] / w[0])) == 0
+
+
+def test_extremes_of_exponentials_with_unlike_rates():
+    first, second = RV(pk.Exponential(1)), RV(pk.Exponential(2))
+    assert E(max_of(first, second)) == 1 + R(1, 2) - R(1, 3)
+    assert E(pk.min_of(first, second)) == R(1, 3)
+
+
+@pytest.mark.parametrize("bound", [t, 1 - t])
+def test_a_conditional_probability_in_pieces(bound):
+    u = RV(pk.Uniform(0, 1))
+    above, below = P(u < "1/2", given=u < bound), P(u < bound, given=u < "1/2")
+    for at in (R(1, 4), R(3, 4)):
+        end = bound.subs(t, at)
+        assert (above.subs(t, at), below.subs(t, at)) == (min(1, 1 / (2 * end)), min(1, 2 * end))
+    assert all(not piece.has(Piecewise) for f in (above, below) for piece, _ in f.args)
+
+
+def test_an_observation_that_leaves_a_point_mass_leaves_no_density():
+    u, v = iid(pk.Uniform(0, 1), 2)
+    chosen = RV(pk.Bernoulli("1/2"))
+    with pytest.raises(pk.UnsupportedError, match="points of positive probability"):
+        u.distribution(given=chosen * u + (1 - chosen) * v == "1/2")
+
+
+@pytest.mark.parametrize("scale", [2, -2, 3])
+def test_a_multiple_of_a_count_is_in_no_family(scale):
+    law = (scale * RV(pk.Poisson(1))).distribution()
+    assert (law.pmf(scale), law.pmf(1)) == (exp(-1), 0)
+    first, second = iid(pk.Poisson(1), 2)
+    assert (first + second - second).distribution(given=second > 0) == pk.Poisson(1)
+
+
+def test_a_gaussian_whose_spread_or_curved_mean_is_another_gaussian():
+    z = RV(pk.Gaussian(0, sd=1))
+    assert Var(z.then(lambda m: pk.Gaussian(m**2, variance=1 + m**2))) == 2 + 2
+
+
+def test_a_piece_with_two_bounds_on_one_side_ends_at_the_inner():
+    value = Piecewise((1, (x > s) & (x > 2 * s) & (x < 5 * s) & (x < 7 * s)), (0, True))
+    assert trimmed(value, x, [])[1] == (2 * s, 5 * s)
