@@ -1,6 +1,7 @@
-"""cosmic-ray's mutants of a package, less those in code that only a type checker reads."""
+"""cosmic-ray's mutants of some packages, less those in code that only a type checker reads."""
 
 import ast
+from collections import Counter
 from itertools import islice
 from random import Random
 from typing import NamedTuple
@@ -67,12 +68,13 @@ def _compiles(mutant):
     return True
 
 
-def sample_of(folder, package, size, seed):
-    """How many mutants the package has, and a uniform sample of them."""
+def sample_of(folder, packages, size, seed):
+    """How many mutants each file has, and a uniform sample of them all."""
     kinds = map(plugins.get_operator, sorted(plugins.operator_names()))
     operators = [kind() for kind in kinds if not kind.arguments()]
     sources = {
         path.relative_to(folder).as_posix(): path.read_text()
+        for package in packages
         for path in sorted((folder / "probkit" / package).rglob("*.py"))
     }
     sites = [(path, *site) for path, text in sources.items() for site in _sites(text, operators)]
@@ -80,4 +82,4 @@ def sample_of(folder, package, size, seed):
         Mutant(path, line, _definition(sources[path], line), mutate_code(sources[path], *change))
         for path, *change, line in Random(seed).sample(sites, len(sites))
     )
-    return len(sites), list(islice(filter(_compiles, mutants), size))
+    return Counter(path for path, *_ in sites), list(islice(filter(_compiles, mutants), size))

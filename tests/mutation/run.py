@@ -2,8 +2,8 @@
 
     python tests/mutation/run.py --sample 100 --seed 1
 
-The suite runs once to learn which tests reach each line. A mutant then meets those tests only, the
-cheapest first, for `--seconds` at most. It runs in a fork, so this needs Linux or macOS.
+The suite runs once to learn which tests reach each line. A mutant then meets all of those, the
+cheapest first. It runs in a fork, so this needs Linux or macOS.
 """
 
 import argparse
@@ -29,6 +29,7 @@ from mutants import PACKAGES, sample_of
 CHECKOUT = Path(__file__).resolve().parents[2]
 MEMORY = 4 * 2**30
 SLOWEST_TEST = 10  # seconds
+VERDICTS = ("killed", "timed out", "survived")
 # Imported once, so that no fork pays for them.
 LIBRARIES = ["flint", "numpy", "scipy.stats", "sklearn.naive_bayes", "sympy", "hypothesis"]
 
@@ -87,17 +88,20 @@ def survey(folder, shares, share):
 
 
 class Selection:
-    """A pytest plugin that runs the given tests in the given order."""
+    """A pytest plugin that runs the given tests in the given order, and stops one that hangs."""
 
-    def __init__(self, names):
-        self.names = names
+    def __init__(self, seconds):
+        self.seconds = seconds
+
+    def pytest_runtest_logstart(self, nodeid):
+        signal.setitimer(signal.ITIMER_PROF, SLOWEST_TEST + 3 * self.seconds[nodeid])
 
     def pytest_collection_modifyitems(self, items):
         by_name = {item.nodeid: item for item in items}
-        items[:] = [by_name[name] for name in self.names if name in by_name]
+        items[:] = [by_name[name] for name in self.seconds if name in by_name]
 
     def run(self):
-        files = dict.fromkeys(name.partition("::")[0] for name in self.names)
+        files = dict.fromkeys(name.partition("::")[0] for name in self.seconds)
         # pytest would load a source file a second time for its examples, and tests would then
         # fail on two copies of a class, whatever the mutant.
         for file in files:
@@ -108,7 +112,7 @@ class Selection:
         return code not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
 
 
-def rounds_for(mutant, folder, budget):
+def rounds_for(mutant, folder):
     """The tests to try: a few cheap ones, which kill most mutants, and then the rest."""
     shares = (json.loads(path.read_text()) for path in folder.glob("seconds.*.json"))
     seconds = {test: time for share in shares for test, time in share.items()}
@@ -122,13 +126,12 @@ def rounds_for(mutant, folder, budget):
     tests = sorted(
         next(filter(None, reaching), ()), key=lambda t: (seconds[t] * (1 if own in t else 10), t)
     )
-    spent = list(zip(tests, accumulate(seconds[t] + 0.003 for t in tests), strict=True))
-    first = [t for t, so_far in spent if so_far < 1 and own in t]
-    rest = [t for t, so_far in spent if so_far - seconds[t] < budget and t not in first]
-    return [names for names in (first, rest) if names]
+    spent = zip(tests, accumulate(seconds[t] + 0.003 for t in tests), strict=True)
+    first = {t: seconds[t] for t, so_far in spent if so_far < 1 and own in t}
+    return filter(None, [first, {t: seconds[t] for t in tests if t not in first}])
 
 
-def verdict(mutant, folder, budget):
+def verdict(mutant, folder):
     mine = folder.with_name(f"worker-{os.getpid()}")
     if not mine.exists():
         shutil.copytree(folder, mine, ignore=shutil.ignore_patterns(".coverage"))
@@ -136,8 +139,8 @@ def verdict(mutant, folder, budget):
     original = target.read_text()
     try:
         rewrite(target, mutant.source)
-        for names in rounds_for(mutant, folder, budget):
-            if (code := in_fork(mine, Selection(names).run, 2 * budget + 10)) != 0:
+        for tests in rounds_for(mutant, folder):
+            if (code := in_fork(mine, Selection(tests).run, 6 * SLOWEST_TEST)) != 0:
                 return "timed out" if code is None else "killed"
         return "survived"
     finally:
@@ -162,26 +165,29 @@ def surveyed_copy(work, pool, jobs):
     return folder
 
 
-def report(package, folder, options, pool):
-    population, mutants = sample_of(folder, package, options.sample, options.seed)
-    judge = partial(verdict, folder=folder, budget=options.seconds)
-    unchanged = mutants[0]._replace(source=(folder / mutants[0].path).read_text())
-    verdicts, counts = pool.map(judge, [unchanged, *mutants]), Counter()
-    if next(verdicts) != "survived":
-        sys.exit("the tests fail with no mutation, so a kill would mean nothing")
-    for mutant, found in zip(mutants, verdicts, strict=True):
-        counts[found] += 1
+def report(folder, options, pool):
+    population, mutants = sample_of(folder, options.packages, options.sample, options.seed)
+    # One unchanged file from each package: if its tests fail, a kill would mean nothing.
+    firsts = {mutant.path.split("/")[1]: mutant for mutant in mutants}.values()
+    unchanged = [mutant._replace(source=(folder / mutant.path).read_text()) for mutant in firsts]
+    judge, counts = partial(verdict, folder=folder), Counter()
+    if set(pool.map(judge, unchanged)) != {"survived"}:
+        sys.exit("the tests fail with no mutation")
+    for mutant, found in zip(mutants, pool.map(judge, mutants), strict=True):
+        counts[mutant.path, found] += 1
         if found != "killed":
             print(f"  {found}: {mutant}", flush=True)
-    print(f"{package}: {len(mutants)} of {population} mutants: {dict(counts)}", flush=True)
+    for package in [*options.packages, ""]:
+        files = [path for path in population if path.startswith(f"probkit/{package}")]
+        found = {kind: sum(counts[path, kind] for path in files) for kind in VERDICTS}
+        print(f"{package or 'all'}: {sum(map(population.get, files))} mutants; sampled {found}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("packages", nargs="*", default=PACKAGES)
-    parser.add_argument("--sample", type=int, default=100, help="mutants from each package")
+    parser.add_argument("--sample", type=int, default=100, help="how many mutants")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--seconds", type=float, default=20, help="of tests for each mutant")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--keep", type=Path, help="a folder in which to keep and reuse the copy")
     options = parser.parse_args()
@@ -190,8 +196,7 @@ def main():
         importlib.import_module(name)
     with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(options.jobs) as pool:
         folder = surveyed_copy((options.keep or Path(scratch)).resolve(), pool, options.jobs)
-        for package in options.packages:
-            report(package, folder, options, pool)
+        report(folder, options, pool)
 
 
 if __name__ == "__main__":
