@@ -51,9 +51,6 @@ class Die(Counting[W_co], Generic[W_co]):
     def _mass(self, k: int) -> Number:
         return Fraction(1, self.sides)
 
-    def _step(self, k: int) -> tuple[int, int]:
-        return 1, 1
-
     def table_cost(self) -> int | None:
         return self.sides if self.is_rational else None
 

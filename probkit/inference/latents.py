@@ -57,7 +57,7 @@ class Latents:
         elif isinstance(distribution, Multinomial):
             last = max(i for i, p in enumerate(distribution.p) if p != 0)
             counts = [
-                _count(f"k{number + i}") if p != 0 and i != last else sympy.S.Zero
+                _count(f"k{number}_{i}") if p != 0 and i != last else sympy.S.Zero
                 for i, p in enumerate(distribution.p)
             ]
             counts[last] = distribution.n - sympy.Add(*counts)

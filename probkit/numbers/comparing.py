@@ -14,7 +14,7 @@ from probkit.errors import InputError, UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
 from probkit.numbers.rational import integer_product
-from probkit.numbers.reading import Number, NumberLike, exact, is_number
+from probkit.numbers.reading import Number, NumberLike, exact, infinite_sign, is_number
 
 _QUICK_BITS = (64, 256)
 _PATIENT_BITS = (1024, 4096, 16384, 65536)
@@ -147,8 +147,8 @@ def equivalent(a: NumberLike, b: NumberLike) -> bool:
     >>> equivalent(1 - (1 - p) ** 2, p * (2 - p)), equivalent("1/3", "0.33")
     (True, False)
     """
-    if any(is_symbolic(side) and side in (sympy.oo, -sympy.oo) for side in (a, b)):
-        return bool(a == b)
+    if infinite_sign(a) or infinite_sign(b):
+        return infinite_sign(a) == infinite_sign(b)
     if any(getattr(side, "is_Matrix", False) for side in (a, b)):
         return _equivalent_matrices(a, b)
     left, right = exact(a), exact(b)

@@ -9,9 +9,16 @@ from probkit.display import shortened
 from probkit.errors import InputError, LimitError, UnsupportedError
 from probkit.numbers.arithmetic import expression, power
 from probkit.numbers.comparing import compare, sign
-from probkit.numbers.lazy import is_symbolic, sympy
+from probkit.numbers.lazy import sympy
 from probkit.numbers.rational import digits_of, float_log, integer_power, integer_product
-from probkit.numbers.reading import MAX_EXPONENT, Number, NumberLike, measured, whole_number
+from probkit.numbers.reading import (
+    MAX_EXPONENT,
+    Number,
+    NumberLike,
+    infinite_sign,
+    measured,
+    whole_number,
+)
 
 MAX_DIGITS = 100_000
 
@@ -93,8 +100,8 @@ def to_decimal(value: NumberLike, digits: int = 6) -> str:
     digits = whole_number(digits, "digits", least=1)
     if digits > MAX_DIGITS:
         raise LimitError(f"digits={digits:,} is past the limit of {MAX_DIGITS:,}")
-    if is_symbolic(value) and value in (sympy.oo, -sympy.oo):
-        return "inf" if value == sympy.oo else "-inf"
+    if end := infinite_sign(value):
+        return "inf" if end > 0 else "-inf"
     number = constant(value)
     direction = compare(number, 0)
     if direction == 0:

@@ -15,7 +15,7 @@ from probkit.numbers.comparing import compare
 from probkit.numbers.decimals import constant, to_decimal
 from probkit.numbers.lazy import is_symbolic, sympy
 from probkit.numbers.printing import literal, show
-from probkit.numbers.reading import Number, NumberLike, RationalLike, exact
+from probkit.numbers.reading import Number, NumberLike, RationalLike, exact, infinite_sign
 
 DEFAULT_REL = 1e-9
 
@@ -75,7 +75,7 @@ def assert_close(
     relative, absolute = tolerance(rel, "rel"), tolerance(abs, "abs")
     if isinstance(approximate, str):
         raise InputError(f"{literal(approximate)} is a printed number: use check(value, printed)")
-    if is_symbolic(exact_value) and exact_value in (sympy.oo, -sympy.oo):
+    if infinite_sign(exact_value):
         if approximate != exact_value:
             raise AssertionError(f"{show(approximate)} is not {to_decimal(exact_value)}")
         return
