@@ -17,6 +17,8 @@ from probkit.classify import (
     NaiveBayes,
     NGramClassifier,
 )
+from probkit.classify.explaining import Case, _weightiest
+from probkit.classify.filtering import log_as_float
 from probkit.classify.moments import as_floats, moments_by_class, nearest_floats
 from probkit.classify.spacing import is_mostly_ascii
 
@@ -337,9 +339,24 @@ def test_a_few_factors_are_shown_in_the_order_of_the_document(most):
     assert "P(x) × P(a | x) × P(c | x) × P(b | x)" in str(nb.explain("a c b", most=most))
 
 
-def test_a_factor_that_is_0_in_both_leading_classes_weighs_nothing():
-    table = {"x": {"a": 5, "b": 4}, "y": {"a": 4, "b": 5}}
-    nb = NaiveBayes.from_counts(
-        table, alpha=sympy.Symbol("alpha", positive=True), prior={"x": 1, "y": 0}
-    )
-    assert "P(b | x)" in str(nb.explain("b a", most=1))
+def test_a_language_model_of_prior_0_never_wins():
+    model = NGramClassifier.fit(["a", "b"], [*"xy"], prior={"x": 0, "y": 1})
+    assert model._estimates(["a"]).logs[0, 0] == -math.inf
+    assert model.predict_many(["a"]) == ["y"]
+
+
+def test_the_logarithm_of_an_irrational_or_of_sympys_0():
+    found = [log_as_float(value) for value in (sympy.S.Zero, sympy.S.One, sympy.exp(-3))]
+    assert found == [-math.inf, 0, -3]
+
+
+def test_single_precision_is_summed_in_bulk_as_the_decimals_that_it_prints_as():
+    for kind in (np.float16, np.float32):
+        assert as_floats(np.array([0.1, 0.7], kind)).tolist() == [0.1, 0.7]
+
+
+def test_a_factor_that_is_0_in_both_leading_classes_is_not_shown_first():
+    table = {"x": {"a": 5, "b": 4, "c": 0}, "y": {"a": 4, "b": 4, "c": 0}, "z": {"c": 1}}
+    nb = NaiveBayes.from_counts(table, alpha=0)
+    case = Case(nb, {"c": 1, "b": 1}, {}, None, 0)
+    assert list(_weightiest(case, [0, 1], most=1)) == ["b"]

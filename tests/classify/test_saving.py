@@ -130,6 +130,7 @@ def counts_state(**changes):
         {"totals": [3, 2**53 + 1]},
         {"counts": [[2, -1], [1, 3]]},
         {"size": 1},
+        {"counts": [[2, 0], [1, 0]], "totals": [3, -1]},
     ],
     ids=str,
 )

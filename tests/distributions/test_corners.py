@@ -402,3 +402,35 @@ def test_a_density_at_a_singular_end_is_its_limit_from_inside():
 @pytest.mark.parametrize("chances", [[p, "1/2", R(1, 2) - p], [R(1, 2), p, R(1, 2) - p]])
 def test_one_symbol_makes_a_whole_multinomial_symbolic(chances):
     assert pk.Multinomial(2, chances).pmf((1, 1, 0)) == p
+
+
+def test_a_hole_in_a_density_rules_out_what_another_allows():
+    holed = pk.Continuous(sympy.Piecewise((1, abs(x) > R(1, 2)), (0, True)), x, support=(-1, 1))
+    assert pk.kl_divergence(pk.Uniform(0, 1), holed) == oo
+    assert pk.kl_divergence(pk.Uniform("1/2", 1), holed) == 1
+
+
+def test_a_density_needs_symbols_for_its_variables():
+    for variable in (x + 1, sympy.pi, (x, y**2)):
+        with pytest.raises(InputError, match="Symbol"):
+            pk.Continuous(1, variable)
+
+
+def test_only_a_straight_line_is_judged_by_its_ends():
+    line = pk.Continuous(1 + a * (x - R(1, 2)), x, support=(0, 1))
+    assert [sympy.And(*line.conditions()).subs(a, at) for at in (-3, -2, 2, 3)] == [
+        False,
+        True,
+        True,
+        False,
+    ]
+    assert pk.Continuous(1 + a * (x**2 - x + R(1, 6)), x, support=(0, 1)).conditions() == []
+
+
+def test_a_density_learns_the_signs_of_several_symbols():
+    model = pk.Continuous(a * p * exp(-a * x - p * y), (x, y), support=[(0, oo)] * 2)
+    assert set(model.conditions()) == {a > 0, p > 0}
+
+
+def test_the_mean_of_empty_vectors_is_empty():
+    assert pk.Categorical({(): 1}).mean() == ()

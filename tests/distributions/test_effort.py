@@ -6,6 +6,7 @@ import pytest
 import sympy
 
 import probkit as pk
+from probkit.distributions import gamma
 from probkit.distributions.inversion import _solved
 from probkit.numbers.roots import Root
 from tests.oracles.effort import calls_in
@@ -40,7 +41,7 @@ def test_a_binomial_is_tabulated_for_enough_samples(samples, tabulated):
     assert ("_tabulate" in calls) is tabulated
 
 
-@pytest.mark.parametrize(("samples", "listed"), [(2, False), (24, False), (26, True), (900, True)])
+@pytest.mark.parametrize(("samples", "listed"), [(2, False), (24, False), (25, True), (900, True)])
 def test_tickets_are_listed_for_enough_samples(samples, listed):
     model = pk.Categorical({"a": "1/100", "b": "99/100"})
     assert ("from_iterable" in calls_in(lambda: model.sample(samples, seed=0))) is listed
@@ -94,3 +95,47 @@ def test_a_root_is_bracketed_by_short_fractions_found_by_doubling(shift, level, 
     density = (x - shift) * sympy.exp(shift - x)
     found = pk.Continuous(density, x, support=(shift, sympy.oo)).quantile(level)
     assert found.args[1:] == tuple(map(sympy.Rational, bracket))
+
+
+@pytest.mark.parametrize(("total", "expanded"), [(9, True), (60, True), (61, False), (99, False)])
+def test_a_whole_beta_is_a_polynomial_up_to_a_degree_and_at_any_fraction(total, expanded):
+    model = pk.Beta(4, total - 4)
+    assert model.cdf(1 / sympy.pi).has(sympy.betainc_regularized) is not expanded
+    assert model.cdf("1/3").is_Rational
+
+
+@pytest.mark.parametrize("step", [-9, 0, 1, 9])
+def test_a_whole_gamma_is_expanded_up_to_a_shape(step):
+    found = pk.Gamma(gamma._MAX_SHAPE_TO_EXPAND + step, rate=1).cdf(2)
+    assert found.has(sympy.lowergamma) is (step > 0)
+
+
+@pytest.mark.parametrize("data", [[1, 1.01, 1.02], [0.001, 1, 900], [2, 3, 7]])
+def test_a_fitted_shape_is_bracketed_by_round_numbers(data):
+    _, low, high = pk.Gamma.fit(data).shape.args
+    assert high == 20 * low and sympy.log(high, 10).is_Integer
+
+
+def test_no_message_is_written_for_what_is_in_order():
+    assert "__repr__" not in calls_in(lambda: [pk.Die(9).items(limit=n) for n in (9, 99)])
+    assert "literal" not in calls_in(lambda: pk.Categorical.from_counts({"a": 0, "b": 1, "c": 9}))
+
+
+def test_a_rational_multinomial_is_sampled_without_a_table():
+    assert "_tabulate" not in calls_in(lambda: pk.Multinomial(9, ["1/3"] * 3).sample(2, seed=0))
+    with pytest.raises(pk.UnsupportedError, match="rational masses"):
+        pk.Multinomial(2, [1 / sympy.pi, 1 - 1 / sympy.pi]).sample(1)
+
+
+@pytest.mark.parametrize(
+    ("density", "support"), [(1 - x**2, (-1, 1)), ((x - 1) * sympy.exp(-x), (1, sympy.oo))]
+)
+def test_a_sign_that_can_be_solved_is_not_tried_at_points(density, support):
+    assert "_points" not in calls_in(lambda: pk.Continuous(density, x, support, normalize=True))
+
+
+def test_the_limit_on_samples_is_where_it_is_said_to_be(monkeypatch):
+    monkeypatch.setattr(pk.Die, "_sample", lambda _, n, random: n)
+    assert pk.Die().sample(100_000_000) == 100_000_000
+    with pytest.raises(pk.LimitError):
+        pk.Die().sample(100_000_001)

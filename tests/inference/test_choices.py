@@ -1,15 +1,19 @@
 """Where two methods give one answer, the cheaper is taken on each side of the crossover."""
 
+import operator
 from fractions import Fraction as F
 from itertools import pairwise
 
 import pytest
+import sympy
 
 import probkit as pk
-from probkit import Cov, E, P, Var, draw, iid, joint, max_of, sum_of
+from probkit import Cov, E, P, Var, draw, iid, joint, max_of, min_of, sum_of
 from probkit import RandomVariable as RV
+from probkit.inference.columns import Column
 from probkit.inference.features import Total
 from probkit.inference.graph import Urn
+from probkit.inference.rings import Ring, multiplied
 from probkit.inference.tallies import _Tally
 from probkit.work import Budget
 from tests.oracles.effort import calls_in, steps_in
@@ -35,6 +39,19 @@ def shared_pair(first, second):
 
 def linked(count):
     return sum(a * b for a, b in pairwise(dice(count + 1, 2)))
+
+
+def nested(count):
+    ds = dice(count, 2)
+    return sum(max_of(ds[: n + 1]) for n in range(count))
+
+
+def any_above(count):
+    return lambda: P(pk.any_of(u > "1/2" for u in iid(pk.Uniform(0, 1), count)))
+
+
+def pair_compared(sides):
+    return lambda: P(operator.gt(*dice(2, sides)))
 
 
 def walk(states):
@@ -74,6 +91,14 @@ CROSSOVERS = {
     "a mean": ("first_moments", lambda: E(linked(1400)), lambda: E(linked(1600))),
     "a variance": ("first_moments", lambda: Var(linked(40)), lambda: Var(linked(50))),
     "a condition": ("first_moments", sum_given_a_part(1), sum_given_a_part(2)),
+    "deep terms": ("first_moments", lambda: Var(nested(9)), lambda: Var(nested(10))),
+    "many conditions": ("_integrated", any_above(2), any_above(3)),
+    "a wide die": ("summed", pair_compared(100), pair_compared(101)),
+    "sums": (
+        "_with_common_parts",
+        lambda: P(sum(dice(3)) == 4),
+        lambda: P(sum(dice(3)) == 4, given=sum(dice(2)) > 3),
+    ),
     "a chain": ("coprime_fraction", walk(28), walk(33)),
 }
 
@@ -174,10 +199,11 @@ def test_copies_of_one_term_are_worked_out_once():
     assert calls_in(lambda: (E(total), Var(total)))["measure"] == 2
 
 
-def test_the_hub_of_a_star_is_eliminated_last():
-    hub = RV(pk.Die(2))
-    leaves = [hub.then(lambda n: pk.Die(n + 1)) > 1 for _ in range(40)]
-    assert P(*leaves, limit=30_000) == (F(1, 2) ** 40 + F(2, 3) ** 40) / 2
+@pytest.mark.parametrize("count", [9, 30, 31, 40])
+def test_the_hub_of_a_star_is_eliminated_last(count):
+    hub = RV(pk.Die(50))
+    leaves = [hub.then(lambda n: pk.Die(2 + n % 2)) > 1 for _ in range(count)]
+    assert P(*leaves, limit=100_000) == (F(1, 2) ** count + F(2, 3) ** count) / 2
 
 
 def test_sums_that_share_their_terms_share_one_convolution():
@@ -223,3 +249,88 @@ def test_a_covariance_of_continuous_sums_under_a_condition_is_one_query(same):
     # In the triangle u < v, each has variance 1/18 and their covariance is 1/36.
     assert Cov(left, right, given=u < v) == (F(1, 6) if same else F(1, 4))
     assert "by_pairs" not in calls_in(lambda: Cov(left, right, given=u < v))
+
+
+@pytest.mark.parametrize("values", [[1], ["a", 2], [1, True, F(1, 2), "a"]], ids=str)
+def test_plain_values_are_not_searched_for_symbols(values):
+    assert "holds_symbolic" not in calls_in(lambda: Column((0,), values))
+    assert not Column((0,), values, symbolic=True).symbolic
+    for odd in (sympy.pi, (1, sympy.pi)):
+        assert Column((0,), [*values, odd]).symbolic
+
+
+@pytest.mark.parametrize(("terms", "factored"), [(499, True), (500, False), (520, False)])
+def test_only_a_formula_that_can_be_read_is_factored(terms, factored):
+    ring = Ring(8, Budget())
+    t, _ = ring.quotient(sympy.Symbol("t"))
+    assert ring.ratio(t * sum(t ** (2 * n) * (n + 2) for n in range(terms)), 1).is_Mul is factored
+
+
+def test_whole_scales_are_multiplied_as_a_tree():
+    assert "integer_product" in calls_in(lambda: multiplied([2, 3]))
+
+
+def test_a_product_of_independent_factors_needs_no_joint_table():
+    x, y, z = dice(3)
+    assert "measure" not in calls_in(lambda: (E(x * y), E(x * y * z)))
+    assert calls_in(lambda: E(x * y * max_of(y, z)))["measure"] == 1
+
+
+def test_a_single_feature_of_a_draw_is_not_packed_in_tuples():
+    assert "applied" not in steps_in(draw("aab", 2, replace=False).count("a").distribution)
+
+
+def test_only_a_cancelled_term_is_searched_for_gaps():
+    x, y = dice(2)
+    assert ["_fallible" in calls_in(lambda v=v: E(v)) for v in (x + y, x + y - y)] == [False, True]
+
+
+U, V = iid(pk.Uniform(0, 1), 2)
+Z, Y = iid(pk.Gaussian(0, sd=1), 2)
+N, M = iid(pk.Poisson(1), 2)
+T = sympy.Symbol("t")
+
+# A costly function, a query that can do without it, and one that cannot.
+SYMBOLIC = {
+    "point masses": ("require_no_atoms", (U + V).distribution, (U + abs(V - 2)).distribution),
+    "point masses, with a count": (
+        "require_no_atoms",
+        (U * V).distribution,
+        (U + min_of(N, 1)).distribution,
+    ),
+    "a family's cdf": ("integrate", lambda: P((N > 1) & (N < 9)), lambda: E(N, given=N > 1)),
+    "a table of symbols": ("integrate", lambda: P(RV(pk.Bernoulli(T)) == 1), lambda: P(U < T)),
+    "Gaussians": (
+        "_points",
+        lambda: pk.independent(Z + Y, Z - Y),
+        lambda: pk.independent(U, V * 2 + U),
+    ),
+    "a family": ("countable_family", (2 * N + M).distribution, (N + 1).distribution),
+    "a sign": ("countable_family", (3 * N).distribution, (-N).distribution),
+    "the whole mass": (
+        "_has_all_mass",
+        lambda: U.distribution(given=U + V == "1/2"),
+        lambda: U.distribution(given=abs(U - V) == "1/2"),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SYMBOLIC)
+def test_a_costly_step_is_left_out_where_it_is_not_needed(name):
+    marker, without, needing = SYMBOLIC[name]
+    assert [marker in calls_in(query) for query in (without, needing)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("query", "integrals"),
+    [
+        (lambda: E(U, given=U + V == "1/2"), 2),  # the mass and the mean
+        (lambda: E(U, given=abs(U - V) == "1/2"), 3),  # and whether the value is a point mass
+        (lambda: E(joint(U, V).map(lambda w: (w[0] - 1) * w[1] ** 2)), 1),
+        (lambda: E(joint(U, V).map(lambda w: (w[0] - 1) / (1 + w[1]))), 2),  # and that it exists
+        (lambda: E(joint(U, V).map(lambda w: w[0] / (1 + w[1]))), 1),
+        (lambda: E(U.map(lambda u: (u - 1) * sympy.exp(u))), 1),
+    ],
+)
+def test_no_integral_is_taken_that_the_answer_does_not_need(query, integrals):
+    assert calls_in(query)["integrate"] == integrals

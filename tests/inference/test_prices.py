@@ -5,8 +5,9 @@ A charge that is too low lets a query hang, and one that is too high refuses an 
 
 from fractions import Fraction as F
 from itertools import pairwise
-from math import comb, log2, perm
+from math import ceil, comb, log2, perm
 
+import flint
 import pytest
 import sympy
 from sympy.functions.combinatorial.numbers import partition
@@ -15,9 +16,11 @@ from sympy.utilities.iterables import partitions
 import probkit as pk
 from probkit import E, P, Var, draw, iid, joint, max_of, sum_of
 from probkit import RandomVariable as RV
+from probkit.inference.chains import _System
 from probkit.inference.factors import Factor, eliminated
+from probkit.inference.rings import heft
 from probkit.work import Budget
-from tests.oracles.effort import steps_in
+from tests.oracles.effort import calls_in, steps_in
 
 p = sympy.Symbol("p")
 
@@ -37,7 +40,9 @@ def length(bits):
 
 
 def assert_charged(stage, query, steps):
-    assert steps_in(query)[stage] == pytest.approx(steps, rel=0.15)
+    """A count of whole operations is exact. Lengths of numbers are estimated, and so are near."""
+    expected = steps if isinstance(steps, int) else pytest.approx(steps, rel=0.03, abs=1)
+    assert steps_in(query)[stage] == expected
 
 
 @pytest.mark.parametrize("count", [20, 150])
@@ -45,7 +50,7 @@ def test_reading_the_model(count):
     assert_charged("simplified", lambda: P(sum_of(dice(count, 1)) == 3), 60 * (count + 2))
 
 
-@pytest.mark.parametrize(("count", "sides"), [(2, 30), (3, 9), (10, 2), (40, 1)])
+@pytest.mark.parametrize(("count", "sides"), [(2, 30), (3, 9), (8, 2), (7, 2), (16, 1), (63, 1)])
 def test_a_function_of_several_variables(count, sides):
     both, rows = joint(dice(count, sides)), sides**count
     assert_charged("applied", lambda: both.map(len).distribution(), rows)
@@ -62,7 +67,8 @@ def test_rows_with_symbols_in_them(sides):
 @pytest.mark.parametrize(("sides", "bits"), [(30, 3), (20, 4000), (9, 30_000)])
 def test_multiplying_weights_row_by_row(sides, bits):
     last = joint(iid(loaded(sides, bits), 2)).map(max)
-    assert_charged("_enumerated", last.distribution, sides**2 * length(bits) ** 1.6)
+    pairs, results = sides**2 * length(bits) ** 1.6, sides * length(2 * bits) ** 0.8
+    assert_charged("_enumerated", last.distribution, pairs + results)
 
 
 @pytest.mark.parametrize(("sides", "faces"), [(40, 2), (15, 25)])
@@ -102,7 +108,7 @@ def test_elimination_with_wide_keys(width):
 @pytest.mark.parametrize("stride", [1, 7])
 def test_a_sum_as_a_polynomial(count, sides, bits, stride):
     model = loaded(sides, bits).map(lambda face: 5 + stride * face)
-    size = count * log2(sum(2**bits + face for face in range(sides)))
+    size = count * ceil(log2(sum(2**bits + face for face in range(sides))) + 1e-9)
     coefficients = count * (sides - 1) + 1
     query = sum_of(iid(model, count)).distribution
     assert_charged("_by_polynomials", query, coefficients * (1 + size // 1000))
@@ -131,27 +137,27 @@ def test_a_draw_place_by_place(cards, size):
     assert_charged("_in_order", places, steps)
 
 
-@pytest.mark.parametrize(("days", "people"), [(365, 40), (30, 200), (50, 3000)])
+@pytest.mark.parametrize(("days", "people"), [(365, 40), (30, 200), (50, 999), (50, 3000)])
 def test_distinct_items_by_differences(days, people):
-    differences = min(days, people) ** 2 / 2
+    differences = min(days, people) ** 2 // 2
     query = draw(range(days), people, replace=True).count_distinct().distribution
-    assert_charged("spreads", query, differences / 2 * (1 + people // 1000))
+    assert_charged("spreads", query, differences * (1 + people // 1000) // 2)
 
 
 @pytest.mark.parametrize("people", [20, 45])
 def test_the_commonest_item_and_the_patterns(people):
     pattern = draw(range(365), people, replace=True).pattern()
-    assert_charged("spreads", pattern[0].distribution, people**3 / 100)
+    assert_charged("spreads", pattern[0].distribution, people**3 // 100)
     fewer = draw(range(365), people // 3, replace=True).pattern()
     steps = sum(30 + 2 * sum(parts.values()) for parts in partitions(people // 3))
     assert_charged("spreads", fewer.distribution, steps)
     assert_charged("_moves", fewer.distribution, 9 * int(partition(people // 3)))
 
 
-@pytest.mark.parametrize("size", [9, 50, 700])
+@pytest.mark.parametrize("size", [9, 199, 200, 700])
 def test_moves_between_two_kinds_of_item(size):
     hand = draw({"a": 1000, "b": 1000}, size, replace=False)
-    moves = 2 * (size + 1)  # any number of the first kind, and then the rest
+    moves = 2 * size + 1  # any number of the first kind, and then the rest if there is one
     assert_charged("_moves", hand.count("a").distribution, 9 * moves * (1 + size // 200))
 
 
@@ -162,7 +168,7 @@ def test_moves_with_watched_places(places):
     states = 2**places * (
         61 - places
     )  # after the first kind: the places it took, and how many more
-    assert_charged("_moves", query, 9 * (61 + states) * (1 + places))
+    assert_charged("_moves", query, 9 * (60 + states) * (1 + places))
     assert_charged("_placed", query, 9 * (2 * states - (61 - places)))
 
 
@@ -188,7 +194,8 @@ def test_a_tangled_chain_goes_whole_to_the_dense_solver(states, reach):
         return ring(states, reach).expected_steps(0)
 
     assert_charged("explored", query, 120 * (states - 1) * reach)
-    assert steps_in(query)["_dense"] == pytest.approx((states - 1) ** 3 / 60, rel=0.5)
+    left = states - 1 - calls_in(query)["_substitute"]
+    assert left > states / 2 and steps_in(query)["_dense"] == left**3 // 60
 
 
 @pytest.mark.parametrize(("states", "bits"), [(12, 2), (200, 2), (12, 9000)])
@@ -206,11 +213,13 @@ def test_substituting_formulas_costs_by_their_terms():
     assert steps["_substitute"] == pytest.approx(29 * 3 * (4 + 20 * (2 + 3)), rel=0.15)
 
 
-@pytest.mark.parametrize("count", [2, 5, 8])
+@pytest.mark.parametrize("count", [3, 4, 8])
 def test_writing_out_a_formula(count):
     events = [RV(pk.Bernoulli(chance)) == 1 for chance in sympy.symbols(f"t:{count}")]
     terms = 2 * 2**count  # of the event and of its complement, by inclusion and exclusion
-    assert_charged("_expression", lambda: P(pk.any_of(events)), 300 * terms * (1 + count // 4))
+    assert_charged(
+        "_expression", lambda: P(pk.any_of(events)), 300 * (terms + 1) * (1 + count // 4)
+    )
 
 
 @pytest.mark.parametrize("count", [3, 5])
@@ -224,3 +233,29 @@ def test_pairs_of_terms(count):
     total = sum(a * b for a, b in pairwise(dice(count + 1, 2)))
     assert_charged("by_pairs", lambda: Var(total), 100 * (3 * count - 2))
     assert_charged("pairs", lambda: Var(total), 2 * count**2)
+
+
+@pytest.mark.parametrize(
+    ("sides", "count", "thousands"), [(2, 999, 0), (2, 1000, 1), (3, 500, 1), (4, 499, 0)]
+)
+def test_the_coefficients_of_a_sum_are_as_long_as_its_denominator(sides, count, thousands):
+    total = draw(range(sides), count, replace=True).total()
+    assert_charged(
+        "_by_polynomials", total.distribution, (count * (sides - 1) + 1) * (1 + thousands)
+    )
+
+
+def test_a_weight_counts_by_its_length_or_its_terms():
+    u, v = flint.fmpz_mpoly_ctx.get(("u", 2)).gens()
+    assert [heft(weights) for weights in ([], [2**3999, 1])] == [1, 3]
+    assert [heft([(u + v) ** n, 1, u]) for n in (1, 2, 8)] == [3, 4, 10]
+
+
+@pytest.mark.parametrize(("goes", "comes"), [(1, 1), (3, 2), (5, 6), (0, 4)])
+@pytest.mark.parametrize(("constant", "chance"), [(0, 0), (3000, 5000)])
+def test_substituting_a_state_joins_each_way_in_to_each_way_out(goes, comes, constant, chance):
+    rows = [dict.fromkeys(range(1, goes + 1), F(1, 2**chance * 9))]
+    rows += [{0: F(1, 2)} if n < comes else {} for n in range(9)]
+    system = _System(rows, [F(1, 2**constant)] * 10, Budget())
+    lengths = (constant + chance * bool(goes)) // 1000
+    assert_charged("_substitute", lambda: system._substitute(0), (1 + goes * comes) * (4 + lengths))

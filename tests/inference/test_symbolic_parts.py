@@ -1,6 +1,9 @@
 """The parts of the engine that handle symbols, each on the cases that tell it from a near miss."""
 
+import operator
 from fractions import Fraction as F
+from random import Random
+from unittest.mock import Mock
 
 import pytest
 import sympy
@@ -10,9 +13,16 @@ from sympy import Rational as R
 import probkit as pk
 from probkit import E, P, Var, equivalent, iid, joint, max_of
 from probkit import RandomVariable as RV
+from probkit.calculus.cases import Splitter
+from probkit.calculus.elimination import Eliminator
+from probkit.calculus.preparing import cell_of
 from probkit.inference.calling import called
+from probkit.inference.independence import _some_point
+from probkit.inference.latents import Latents
 from probkit.inference.recognition import countable_family, density_family, trimmed
 from probkit.inference.relations import undefined
+from probkit.work import Budget
+from tests.oracles.effort import calls_in
 
 x, t = sympy.symbols("x t", real=True)
 k = sympy.Symbol("k", integer=True)
@@ -157,7 +167,7 @@ def test_a_count_with_gaps_knows_its_support_and_where_it_starts():
     law = (3 * RV(pk.Geometric("1/2")) + 1).distribution()
     assert [at for at in range(2, 6) if at in law.support] == [4]
     assert (law.quantile("1/2"), law.quantile("3/4"), law.cdf(6)) == (4, 7, R(1, 2))
-    assert law.free_symbols == set()
+    assert law.free_symbols == set() and law.least == law.quantile(0) == 4
     assert (3 * RV(pk.Poisson(s)) + t).distribution().free_symbols == {s, t}
 
 
@@ -271,3 +281,61 @@ def test_a_gaussian_whose_spread_or_curved_mean_is_another_gaussian():
 def test_a_piece_with_two_bounds_on_one_side_ends_at_the_inner():
     value = Piecewise((1, (x > s) & (x > 2 * s) & (x < 5 * s) & (x < 7 * s)), (0, True))
     assert trimmed(value, x, [])[1] == (2 * s, 5 * s)
+
+
+@pytest.mark.parametrize(
+    ("conditions", "low", "high"),
+    [([x > 7, x < 9], 7, 9), ([x > 7], 7, 13), ([x < -20], -26, -20), ([], -3, 3)],
+    ids=str,
+)
+def test_the_points_that_may_show_dependence_spread_over_the_cell(conditions, low, high):
+    eliminator, random = Eliminator(Splitter(frozenset([x]), lambda _: None), None), Random(0)
+    points = [_some_point(cell_of(conditions), [x], eliminator, random)[x] for _ in range(150)]
+    margin = R(high - low, 20)
+    assert low < min(points) < low + margin and high - margin < max(points) < high
+    assert not any(point.is_Integer for point in points)  # where densities have their kinks
+
+
+def test_whole_points_are_the_nearest_to_those():
+    eliminator, random = Eliminator(Splitter(frozenset(), lambda _: None), None), Random(0)
+    cell = cell_of([k >= 2, k <= 4])
+    assert {_some_point(cell, [k], eliminator, random)[k] for _ in range(30)} == {2, 3, 4}
+
+
+def test_a_cone_takes_in_every_condition_that_is_linked_to_it_and_no_other():
+    a, b, c, d = iid(pk.Gaussian(0, sd=1), 4)
+    assert P(a > b, b > c, d > 1) == P(d > 1) / 6
+    assert P(a > b, b > c, c > d) == R(1, 24)
+    assert P(a > 0, b > 0, a > b) == R(1, 8) == P(a > 0, b > 0, b + c > 0) / R(3, 2)
+
+
+def test_a_table_may_lose_an_outcome_at_some_value_of_its_symbol():
+    def coin(v):
+        masses = {"a": 1 / (1 + v**2), "b": v**2 / (1 + v**2)}
+        return pk.Categorical(
+            {name: mass for name, mass in masses.items() if mass is not sympy.S.Zero}
+        )
+
+    assert called(coin, k).pmf("a") == 1 / (1 + k**2)
+
+
+def test_a_function_is_tried_at_many_numbers_unless_each_is_a_density_to_check():
+    for make, calls in ((lambda v: v + 1, 12), (lambda v: pk.Continuous(1, t, (v, v + 1)), 4)):
+        watched = Mock(side_effect=make)
+        called(watched, x)
+        assert watched.call_count == calls
+
+
+def test_a_message_names_the_variables_by_their_turn():
+    with pytest.raises(pk.UnsupportedError, match=r"over k[12]$"):
+        P(operator.gt(*iid(pk.Poisson(2), 2)))
+    latents = Latents(Budget())
+    models = pk.Uniform(0, 1), pk.Poisson(1), pk.Binomial(n, "1/2"), pk.Gaussian(0, sd=1)
+    assert [latents.new(model).name for model in models] == ["x1", "k2", "k3", "x4"]
+
+
+def test_a_sum_of_results_is_taken_apart_only_if_it_has_pieces():
+    latents, step = Latents(Budget()), Piecewise((1, t > 0), (0, True))
+    assert latents.added([step, Piecewise((0, t > 0), (1, True))]) == 1
+    assert "integrate" not in calls_in(lambda: (latents.added([step]), latents.added([t, 1, s])))
+    assert latents.expect(Piecewise((1, s > t), (1, s <= t), evaluate=False)) == 1

@@ -1,3 +1,4 @@
+import math
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction as F
 
@@ -179,3 +180,15 @@ def test_printing_is_short_and_safe():
     assert (latex(3), latex(x / 2), latex("a_b")) == ("3", r"\frac{x}{2}", r"\text{a}\_\text{b}")
     assert latex(sympy.Symbol(r"\input{x}")) == r"{\backslash}\text{input}\{\text{x}\}"
     assert (show(("a",)), literal([F(1, 2), "\x1b"])) == ("(a,)", r"['1/2', '\x1b']")
+
+
+def test_pythons_infinity_is_sympys():
+    assert [to_decimal(end) for end in (math.inf, -math.inf, -sympy.oo)] == ["inf", "-inf", "-inf"]
+    pairs = [
+        (math.inf, sympy.oo),
+        (-sympy.oo, -math.inf),
+        (sympy.oo, -math.inf),
+        (1, sympy.oo),
+        (-math.inf, 1),
+    ]
+    assert [equivalent(*pair) for pair in pairs] == [True, True, False, False, False]

@@ -8,12 +8,13 @@ import pytest
 import sympy
 from sympy import Rational as R
 
-from probkit import equivalent, to_decimal
+from probkit import LimitError, equivalent, to_decimal
 from probkit.numbers import arithmetic, comparing, enclosure, rational
+from probkit.numbers.decimals import units
 from probkit.numbers.enclosure import enclose
 from probkit.numbers.factored import Factored
 from probkit.numbers.logarithms import _factors, exp_of, in_base, log_sum
-from probkit.numbers.roots import Root
+from probkit.numbers.roots import Root, sign_at
 from probkit.numbers.tidying import _expandable, _powers_apart, tidy
 from tests.oracles.effort import calls_in
 
@@ -173,3 +174,45 @@ def test_digits_of_an_irrational_take_few_passes_at_little_extra_precision(monke
     assert to_decimal(sympy.pi, 30) == "3.14159265358979323846264338328"
     precisions = [call.args[1] for call in watched.mock_calls]
     assert len(precisions) <= 5 and 180 < max(precisions) < 220
+
+
+@pytest.mark.parametrize("function", [x**3 - 2, 2 - x**3])
+def test_the_sign_of_a_function_at_a_point_is_read_from_its_ball(function):
+    found = [sign_at(sympy.Lambda(x, function), R(at)) for at in (1, 2)]
+    assert found == [sympy.sign(function.subs(x, at)) for at in (1, 2)]
+    assert "compare" not in calls_in(
+        lambda: [sign_at(sympy.Lambda(x, function), R(at)) for at in (1, 2)]
+    )
+
+
+@pytest.mark.parametrize("digits", [15, 300])
+def test_a_root_is_evaluated_once_at_a_little_more_than_the_digits_asked(digits, monkeypatch):
+    watched = Mock(wraps=enclose)
+    monkeypatch.setattr("probkit.numbers.roots.enclose", watched)
+    Root(sympy.Lambda(x, x**3 - 3), 1, 2)._eval_evalf(bits := 4 * digits)
+    [call] = watched.mock_calls
+    assert bits + 25 < call.args[1] < bits + 35
+
+
+@pytest.mark.parametrize(("gap", "compared"), [(32, False), (33, True), (90, True)])
+def test_only_a_value_very_near_a_whole_number_needs_a_proof(gap, compared):
+    value = 5 - sympy.sqrt(2) / 2**gap
+    assert units(value, 0) == 4
+    assert ("compare" in calls_in(lambda: units(value, 0))) is compared
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_limit_on_the_size_of_an_irrational(sign, monkeypatch):
+    monkeypatch.setattr("probkit.numbers.decimals.MAX_EXPONENT", 50)
+    assert to_decimal(sympy.exp(sign * 4999), 2)[-5:] in ("e2171", "-2172")
+    with pytest.raises(LimitError):
+        to_decimal(sympy.exp(sign * 5001))
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "whole"),
+    [(2, 3, True), (2, R(5, 2), False), (R(5, 2), 2, False), (9998, 3, False), (20_000, 3, False)],
+)
+def test_an_incomplete_beta_is_a_polynomial_for_small_whole_shapes(a, b, whole):
+    found = comparing._beta_polynomial(R(a), R(b), sympy.S.Zero, x)
+    assert found.has(sympy.betainc_regularized) is not whole

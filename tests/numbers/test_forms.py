@@ -31,6 +31,9 @@ TIDIED = [
     (sqrt(9 * p + 9) - 2 * sqrt(p + 1), sqrt(p + 1)),
     ((p + 1) ** R(3, 2) - p * sqrt(p + 1), sqrt(p + 1)),
     ((4 * p + 4) ** R(-3, 2) * (p + 1) ** R(3, 2), R(1, 8)),
+    ((p + 1) ** R(-1, 2) * p + (p + 1) ** R(-1, 2), sqrt(p + 1)),
+    (1 / p + 1 / q + n, 1 / p + 1 / q + n),
+    ((p + 1) ** 2 - 2 * p - 1 + q, p**2 + q),
     (q ** (n + 2) - q**2 * q**n + p, p),
     (q**n * q ** (1 - n) * p, p * q),
     (6**n / 2**n, 3**n),
@@ -59,8 +62,9 @@ def test_the_short_form(messy, neat):
         (1 - p) ** -100 + q,
         sympy.Add(*[(p + k) ** 2 for k in range(200)]),
         sympy.oo * p + (1 - p) * q + p * q,
+        -sympy.oo * p + (1 - p) * q + p * q,
     ],
-    ids=["high power", "low power", "long", "infinite"],
+    ids=["high power", "low power", "long", "infinite", "infinite below"],
 )
 def test_what_is_too_large_to_expand_is_left_alone(value):
     assert tidy(value) is value
@@ -172,6 +176,12 @@ def test_a_product_that_sympy_would_labour_over_stays_factored(powers):
         (-1e6 / 3, "-1000000/3"),
         (1e-5 / 3, "3.333333333e-06"),
         (1 / 3 + 1e-10, "0.3333333334"),
+        (1 / 3 + 2e-13, "1/3"),
+        (1 / 3 + 5e-13, "0.3333333333"),
+        (1000 / 3 + 2e-10, "1000/3"),
+        (1000 / 3 + 5e-10, "333.3333333"),
+        (1 / 64 + 1e-17, "0.015625"),
+        (1 / 128 + 1e-17, "1/128"),
         (0.25 - 1e-16, "0.25"),
         (1 / 10007, "9.993004897e-05"),
     ],
