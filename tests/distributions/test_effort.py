@@ -1,6 +1,7 @@
 """A distribution answers by its cheapest method. Other tests hold the answers to scipy's."""
 
 from fractions import Fraction as F
+from random import Random
 
 import pytest
 import sympy
@@ -139,3 +140,23 @@ def test_the_limit_on_samples_is_where_it_is_said_to_be(monkeypatch):
     assert pk.Die().sample(100_000_000) == 100_000_000
     with pytest.raises(pk.LimitError):
         pk.Die().sample(100_000_001)
+
+
+@pytest.mark.parametrize("hair", [-1, 0, 1])
+def test_a_countable_quantile_within_a_hair_of_a_step_is_decided_exactly(hair):
+    assert pk.Geometric("1/3").quantile(F(5, 9) + F(hair, 10**60)) == 2 + (hair > 0)
+
+
+def test_a_quantile_is_in_closed_form_where_it_can_be():
+    assert pk.Continuous(2 * x, x, support=(0, 1)).quantile("1/2") == sympy.sqrt(2) / 2
+
+
+def test_whole_weights_are_kept_as_they_are():
+    assert pk.Categorical.from_counts({"a": 2, "b": 4}).weights() == ({"a": 2, "b": 4}, 6)
+
+
+@pytest.mark.parametrize("sides", [2, 4, 256])
+def test_a_power_of_two_wastes_no_random_bits(sides):
+    random, twin = Random(0), Random(0)
+    drawn = pk.Categorical.uniform(range(sides)).sample(20, seed=random)
+    assert drawn == [twin.getrandbits(sides.bit_length() - 1) for _ in range(20)]

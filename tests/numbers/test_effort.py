@@ -1,6 +1,7 @@
 """Short numbers stay with Python, long ones go to FLINT, and algebra stops where it would crawl."""
 
 from fractions import Fraction as F
+from itertools import islice
 from unittest.mock import Mock
 
 import flint
@@ -14,6 +15,7 @@ from probkit.numbers.decimals import units
 from probkit.numbers.enclosure import enclose
 from probkit.numbers.factored import Factored
 from probkit.numbers.logarithms import _factors, exp_of, in_base, log_sum
+from probkit.numbers.reading import whole_number
 from probkit.numbers.roots import Root, sign_at
 from probkit.numbers.tidying import _expandable, _powers_apart, tidy
 from tests.oracles.effort import calls_in
@@ -216,3 +218,20 @@ def test_the_limit_on_the_size_of_an_irrational(sign, monkeypatch):
 def test_an_incomplete_beta_is_a_polynomial_for_small_whole_shapes(a, b, whole):
     found = comparing._beta_polynomial(R(a), R(b), sympy.S.Zero, x)
     assert found.has(sympy.betainc_regularized) is not whole
+
+
+def test_a_ball_that_touches_0_decides_nothing():
+    gap = sympy.Abs(sympy.cos(1) ** 2 + sympy.sin(1) ** 2 - 1, evaluate=False)
+    for value in (gap, -gap):
+        assert comparing._numeric_sign(value, (64,)) is None
+
+
+@pytest.mark.parametrize("fact", ["integer", "positive", "even"])
+def test_the_points_tried_meet_what_a_symbol_is_not(fact):
+    symbol = sympy.Symbol("t", real=True, **{fact: False})
+    points = islice(comparing.sample_points({symbol}), 30)
+    assert not any(getattr(point[symbol], f"is_{fact}") for point in points)
+
+
+def test_a_whole_number_is_taken_as_it_is():
+    assert "exact" not in calls_in(lambda: [whole_number(n, "n", least=1) for n in (1, 2, 99)])
