@@ -121,7 +121,8 @@ def _unwrapped(result: Any) -> Any:
 
 def called(function: Callable[[Any], Any], value: Any, test: bool = False) -> Any:
     """The function at a value that may hold symbols. A `test` must then return a condition."""
-    symbols = sympy.Tuple(*filter(has_symbols, sympy.flatten([value]))).free_symbols
+    parts = list(filter(has_symbols, sympy.flatten([value])))
+    symbols = sympy.Tuple(*parts).free_symbols
     if not symbols:
         return function(value)
     try:
@@ -132,7 +133,7 @@ def called(function: Callable[[Any], Any], value: Any, test: bool = False) -> An
         raise _refusal(f"it failed ({error})") from error
     if test and not is_symbolic(result):
         raise _refusal(f"it answered {result!r} without knowing the value")
-    if _asks_equality(function, value):
+    if any(map(_is_bare, parts)) and _asks_equality(function, value):
         raise _refusal("it uses ==, which a symbol cannot answer")
     # Python can still branch on a formula's spelling, so the formula is tried against numbers.
     zero = {s: sympy.Integer(0 if s.is_integer and not s.is_positive else 1) for s in symbols}
