@@ -17,10 +17,7 @@ from probkit.inference.rings import Ring, multiplied
 from probkit.inference.tallies import _Tally
 from probkit.work import Budget
 from tests.oracles.effort import calls_in, steps_in
-
-
-def dice(count, sides=6):
-    return iid(pk.Die(sides), count)
+from tests.oracles.worlds import dice
 
 
 def total_of(faces, count):

@@ -21,12 +21,9 @@ from probkit.inference.factors import Factor, eliminated
 from probkit.inference.rings import heft
 from probkit.work import Budget
 from tests.oracles.effort import calls_in, steps_in
+from tests.oracles.worlds import dice
 
 p = sympy.Symbol("p")
-
-
-def dice(count, sides=6):
-    return iid(pk.Die(sides), count)
 
 
 def loaded(sides, bits):

@@ -1,21 +1,18 @@
 """`limit=` counts steps, each about one Python call: the count is held to that, and kept low."""
 
-import sys
 from itertools import combinations, pairwise
 
 import pytest
 import sympy
 
 import probkit as pk
-from probkit import Cov, E, P, Var, draw, iid, joint, max_of, sum_of
+from probkit import Cov, E, P, Var, draw, joint, max_of, sum_of
 from probkit import RandomVariable as RV
 from probkit.work import Budget
+from tests.oracles.effort import calls_in
+from tests.oracles.worlds import dice
 
 p = sympy.Symbol("p")
-
-
-def dice(count, sides=6):
-    return iid(pk.Die(sides), count)
 
 
 def grid_walk(size):
@@ -96,20 +93,10 @@ COIN = pk.Bernoulli("1/2")
 
 
 def steps_and_calls(query):
-    budgets, calls, start = [], 0, Budget.__init__
-
-    def count(frame, event, argument):
-        nonlocal calls
-        calls += event in ("call", "c_call")
-
-    query()  # imports and caches are no part of the work
+    budgets, start = [], Budget.__init__
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Budget, "__init__", lambda b, *limit: budgets.append(b) or start(b, *limit))
-        sys.setprofile(count)
-        try:
-            query()
-        finally:
-            sys.setprofile(None)
+        calls = calls_in(lambda: budgets.clear() or query()).total()
     return max(budget.spent for budget in budgets), calls
 
 

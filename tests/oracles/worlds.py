@@ -6,12 +6,28 @@ from fractions import Fraction
 from itertools import permutations, product
 from math import prod
 
-from probkit import Categorical, RandomVariable, all_of, any_of, draw, joint, max_of, min_of, sum_of
+from probkit import (
+    Categorical,
+    Die,
+    RandomVariable,
+    all_of,
+    any_of,
+    draw,
+    iid,
+    joint,
+    max_of,
+    min_of,
+    sum_of,
+)
 
 MAX_WORLDS = 1500
 COMPARISONS = [operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge]
 FUNCTIONS = [lambda x: x * x, lambda x: x % 2, lambda x: max(x, 1), lambda x: Fraction(x) / 2]
 KEYS = [None, lambda item: item % 2, lambda item: item // 2, lambda item: item % 3]
+
+
+def dice(count, sides=6):
+    return iid(Die(sides), count)
 
 
 class Model:
