@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any, NamedTuple
 
 import sympy
 
+from probkit.distributions import families
 from probkit.distributions.protocol import Distribution
 from probkit.errors import InputError
 from probkit.numbers.algebra import cancelled, factored
@@ -65,11 +68,8 @@ class Outline(NamedTuple):
         """The built-in distribution with this outline, if there is one."""
         is_vector = isinstance(self.x, tuple)
         kind = is_vector, not is_vector and bool(self.x.is_integer)
-        for family in _families(Distribution):
-            if (
-                "recognised" in vars(family)
-                and (hasattr(family, "dimension"), family.is_discrete) == kind
-            ):
+        for family in _families():
+            if (hasattr(family, "dimension"), family.is_discrete) == kind:
                 with suppress(InputError):  # parameters out of range
                     if (found := family.recognised(self)) is not None:
                         return found
@@ -81,7 +81,15 @@ def _relative_slope(formula: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
     return sympy.Add(*[(exponent * sympy.log(base)).diff(x) for base, exponent in powers])
 
 
-def _families(base: type[Any]) -> Iterator[type[Distribution[Any, Any]]]:
-    for family in base.__subclasses__():
-        yield family
-        yield from _families(family)
+@cache
+def _families() -> list[type[Distribution[Any, Any]]]:
+    """Those that can be recognised, from every file of `families`."""
+    files = iter_modules(families.__path__, f"{families.__name__}.")
+    return [
+        family
+        for module in (import_module(file.name) for file in files)
+        for family in vars(module).values()
+        if isinstance(family, type)
+        and family.__module__ == module.__name__
+        and "recognised" in vars(family)
+    ]

@@ -25,7 +25,7 @@ def peak_megabytes():
 
 def run_here(module, index, name):
     if name == "probkit":
-        import_module("probkit.public")  # it would load on first use, and imports are not timed
+        __import__("probkit", fromlist=["*"])  # names load on first use, and imports are not timed
     try:
         work = rows_of(module)[int(index)].contenders[name]()
     except (ImportError, FileNotFoundError):
