@@ -11,6 +11,7 @@ from probkit.distributions.finite import exactly_ordered
 from probkit.distributions.pieces import pieces_of
 from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.comparison import compare
+from probkit.numbers.large import substituted
 from probkit.numbers.normal_forms import tidy
 from probkit.numbers.roots import Root, sign_at
 from probkit.symbolic.cells import cell_of
@@ -113,7 +114,7 @@ def modes_of(density: Density) -> tuple[sympy.Expr, ...]:
         levels += [form] * (not form.has(x))
         for point in [low, *inner, high]:
             if not point.is_infinite:
-                height = form.subs(x, point)
+                height = substituted(form, {x: point})
                 if height.has(sympy.nan, sympy.zoo):
                     height = limit(form, x, point, 1 if point == low else -1)
                 heights.append((point, height))

@@ -123,9 +123,17 @@ def _read_expression(value: sympy.Basic, *, measured: bool) -> Number:
         )
     if value.is_Rational:
         return coprime_fraction(int(value.p), int(value.q))
-    if value.has(sympy.nan, sympy.zoo) or value.is_infinite or value.is_extended_real is False:
+    if value.has(sympy.nan, sympy.zoo) or _is_off_the_line(value):
         raise InputError(f"{value} is not a finite real number")
     return value
+
+
+def _is_off_the_line(value: sympy.Expr) -> bool:
+    """sympy finds that from the value's digits, which may take long, so its parts go first."""
+    parts = value.atoms(sympy.Function, sympy.Pow, sympy.Symbol, sympy.I)
+    if value.has(sympy.oo, -sympy.oo) and value.is_infinite:
+        return True
+    return not all(part.is_extended_real for part in parts) and value.is_extended_real is False
 
 
 def _read(value: object, *, measured: bool) -> Number:

@@ -1,20 +1,26 @@
-"""Powers and factorials with too many digits to write out, held as they are written."""
+"""Putting numbers into a formula, paid for by their size.
+
+A power or factorial with too many digits to write out is held as it is written.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from operator import is_
 from typing import Any
 
 import sympy
 from flint import arb
 
-from probkit.numbers.arithmetic import expression
+from probkit.numbers.arithmetic import expression, power
 from probkit.numbers.certified import Certified
-from probkit.numbers.conversion import Number
+from probkit.numbers.conversion import Number, exact
 from probkit.numbers.enclosure import ball
 from probkit.numbers.notation import latex, show
+from probkit.numbers.polynomials import pay
 
 _MAX_BITS = 200_000
+_MAX_ORDER = 200  # sympy writes an incomplete gamma function out, one term for each unit of it
 
 
 class Large(Certified, sympy.AtomicExpr):  # type: ignore[misc]  # sympy has no types
@@ -60,7 +66,7 @@ def _is_large(function: type, parts: list[sympy.Expr]) -> bool:
     return bool(count * int(parts[0]).bit_length() > _MAX_BITS)
 
 
-def substituted(formula: sympy.Expr, values: Mapping[sympy.Symbol, Number | int]) -> sympy.Expr:
+def substituted(formula: sympy.Basic, values: Mapping[sympy.Symbol, Number | int]) -> sympy.Expr:
     """The formula at these values. A power or factorial of some 60,000 digits is not worked out.
 
     >>> k = sympy.Symbol("k")
@@ -69,24 +75,35 @@ def substituted(formula: sympy.Expr, values: Mapping[sympy.Symbol, Number | int]
     """
     if formula in values:
         return expression(values[formula])
-    if not formula.has(*values):
+    if formula.is_Atom:
         return formula
-    if isinstance(formula, sympy.Piecewise):
+    if hasattr(formula, "bound_symbols"):
+        return formula.subs(values)
+    if isinstance(formula, sympy.Piecewise) and formula.has(*values):
         pieces = []
         for piece, where in formula.args:
-            if (holds := where.subs(values)) is not sympy.false:
+            if (holds := substituted(where, values)) is not sympy.false:
                 pieces.append((substituted(piece, values), holds))
             if holds is sympy.true:
                 break
         return sympy.Piecewise(*pieces) if pieces else sympy.nan
-    if not (formula.is_Add or formula.is_Mul or formula.is_Pow or formula.is_Function):
-        return formula.subs(values)  # it may bind a symbol
-    return applied(formula.func, [substituted(part, values) for part in formula.args])
+    parts = [substituted(part, values) for part in formula.args]
+    return formula if all(map(is_, parts, formula.args)) else applied(formula.func, parts)
 
 
 def applied(function: type[sympy.Expr], parts: list[sympy.Expr]) -> sympy.Expr:
     """function(*parts), which is held as it is written if it is too large to work out."""
-    if not _is_large(function, parts):
-        return function(*parts)
-    sign = (-1) ** parts[1] if parts[0] < 0 else 1
-    return sign * Large(function, abs(parts[0]), *parts[1:])
+    if _is_large(function, parts):
+        sign = (-1) ** parts[1] if parts[0] < 0 else 1
+        return sign * Large(function, abs(parts[0]), *parts[1:])
+    numbers = [part for part in parts if part.is_Rational]
+    if function is sympy.Pow and parts[1].is_Rational and parts[0] != 0:
+        return expression(power(*map(exact, parts)) if len(numbers) == 2 else power(*parts))
+    if function in (sympy.lowergamma, sympy.uppergamma) and parts[0] in numbers:
+        if abs(parts[0]) > _MAX_ORDER:
+            return function(*parts, evaluate=False)
+        pay(1000 * int(abs(parts[0])))
+    # Python reduces a fraction in quadratic time.
+    bits = sum((abs(n.p) | n.q).bit_length() for n in numbers)
+    pay(30 * len(parts) + (bits // 700) ** 2 * (len(numbers) > 1))
+    return function(*parts)

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from functools import cmp_to_key, partial
+from functools import cmp_to_key
 from itertools import groupby
 
 import sympy
 
 from probkit.errors import UnsupportedError
-from probkit.numbers.algebra import attempt, size
 from probkit.numbers.comparison import provably_zero
+from probkit.numbers.large import substituted
 from probkit.numbers.normal_forms import tidy
-from probkit.numbers.polynomials import pay
 from probkit.symbolic.cases import Splitter
 from probkit.symbolic.cells import Cell, Inequality, inequality, interval, symbols_of, threshold
 from probkit.symbolic.signs import Signs
@@ -19,7 +18,6 @@ from probkit.symbolic.singularities import Point, is_finite
 
 # Nothing is proved about conditions with floors, so their cases multiply unchecked.
 _MAX_ROUNDED = 4
-_STEPS_FOR_GAMMAS = 1_000_000
 
 
 def assembled(values: dict[Cell, sympy.Expr], known: Cell, splitter: Splitter) -> sympy.Expr:
@@ -77,9 +75,9 @@ def _along_line(
         if not known.implies(inequality(t - point, False)):
             ordered.append((left, t < point))
         if apart and left == right:
-            spikes.append((own.subs(t, point), sympy.Eq(t, point)))
+            spikes.append((substituted(own, {t: point}), sympy.Eq(t, point)))
         elif apart:
-            there = left if _agree(own, left, {t: point}) else own.subs(t, point)
+            there = left if _agree(own, left, {t: point}) else substituted(own, {t: point})
             ordered.append((there, t <= point))
     ordered.append((values[-1], sympy.true))
     runs = groupby(ordered, lambda pair: pair[0])
@@ -88,7 +86,7 @@ def _along_line(
 
 def _agree(own: sympy.Expr, other: sympy.Expr, point: Point) -> bool:
     """May the other formula stand for a point's own? One that fails there gives way to any."""
-    a, b = own.subs(point), other.subs(point)
+    a, b = substituted(own, point), substituted(other, point)
     if not is_finite(a) or not is_finite(b):
         return not is_finite(a) and (own is not sympy.nan or other is sympy.nan)
     return bool(tidy(a - b) == 0 or (not symbols_of(a - b) and provably_zero(a - b)))
@@ -146,7 +144,7 @@ def _written(row: Inequality, is_equation: bool) -> sympy.Basic:
 def quotient(top: sympy.Expr, bottom: sympy.Expr, known: Cell, splitter: Splitter) -> sympy.Expr:
     """top/bottom where either may be piecewise, for the parameters at which bottom is not 0."""
     forms = list(splitter.forms(sympy.Tuple(top, bottom), known))
-    values = {cell: readable(a / b) for cell, (a, b) in forms if b != 0}
+    values = {cell: tidy(a / b) for cell, (a, b) in forms if b != 0}
     if len(formulas := set(values.values())) == 1:
         return formulas.pop()
     rows = {row for cell in values for row in cell}
@@ -155,21 +153,3 @@ def quotient(top: sympy.Expr, bottom: sympy.Expr, known: Cell, splitter: Splitte
     holes = (domain.including(cell) for cell, _ in forms if cell not in values)
     values.update((hole, sympy.nan) for hole in holes if hole is not None and not hole.is_empty())
     return assembled(values, domain, splitter)
-
-
-def _with_fewer_gammas(value: sympy.Expr) -> sympy.Expr:
-    gammas = value.atoms(sympy.gamma)
-    shifts = sum(
-        abs(n) for gamma in gammas for n in [gamma.args[0].as_coeff_Add()[0]] if gamma.free_symbols
-    )
-    pay(size(value) * (200 + int(shifts) ** 2 + 20 * len(gammas) ** 2))
-    return sympy.gammasimp(sympy.expand_func(value))
-
-
-def readable(value: sympy.Expr) -> sympy.Expr:
-    """A result, tidied; ratios of gamma functions are cancelled too."""
-    if isinstance(value, sympy.Piecewise):
-        return sympy.Piecewise(*[(readable(piece), where) for piece, where in value.args])
-    if any(part.free_symbols for part in value.atoms(sympy.gamma)):
-        value = attempt(partial(_with_fewer_gammas, value), value, _STEPS_FOR_GAMMAS)
-    return tidy(value)

@@ -14,6 +14,7 @@ from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import cancelled, is_rational_function, size
 from probkit.numbers.comparison import compare
 from probkit.numbers.enclosure import ball, enclose, midpoint, precision
+from probkit.numbers.large import substituted
 from probkit.numbers.polynomials import pay
 from probkit.numbers.roots import Root
 from probkit.symbolic.descartes import falls_once
@@ -79,7 +80,7 @@ def sign_chart(
         return _Bisection(value, x, falls).chart(low, high)
     points = strictly_between(exact, low, high)
     trials = (inner_point(a, b) for a, b in pairwise([low, *points, high]))
-    return SignChart(points, [compare(value.xreplace({x: trial}), 0) for trial in trials])
+    return SignChart(points, [compare(substituted(value, {x: trial}), 0) for trial in trials])
 
 
 def strictly_between(

@@ -60,7 +60,7 @@ DENSITIES = [
 ]
 VARIABLES = [
     *["RV(D)"] * 8,
-    "RV(D) ** N",
+    "(RV(D) ** N)",
     "(RV(D) % N)",
     "(RV(D) // N)",
     "sum_of(iid(D, N))",

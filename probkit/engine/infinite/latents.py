@@ -20,11 +20,12 @@ from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import sample_points
 from probkit.numbers.conversion import as_outcome, is_number
 from probkit.numbers.lazy import has_symbols
+from probkit.numbers.normal_forms import tidy
 from probkit.symbolic.cases import Splitter
 from probkit.symbolic.cells import Cell, cell_of, interval, symbols_of, threshold
 from probkit.symbolic.integrate.facts import Facts
 from probkit.symbolic.integrate.iterated import integrate
-from probkit.symbolic.piecewise import quotient, readable
+from probkit.symbolic.piecewise import quotient
 from probkit.symbolic.terms import sums_by_key
 
 Law = tuple[Distribution[Any, Any], Any]  # with its symbol, or its tuple of them
@@ -258,7 +259,7 @@ class Latents:
     def quotient(self, top: Any, bottom: Any) -> sympy.Expr:
         top, bottom = expression(top), expression(bottom)
         if bottom == 1 or not (top.has(sympy.Piecewise) or bottom.has(sympy.Piecewise)):
-            return readable(top / bottom)
+            return tidy(top / bottom)
         return quotient(top, bottom, cell_of(self.known), self.splitter())
 
 

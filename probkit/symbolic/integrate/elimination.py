@@ -131,8 +131,7 @@ class Eliminator(NamedTuple):
                     yield part, sympy.nan
 
     def _at(self, x: sympy.Symbol, point: sympy.Expr, cell: Cell, value: sympy.Expr) -> Parts:
-        put = substituted if point.is_Integer and abs(point) > MAX_TERMS else sympy.Basic.xreplace
-        return ((part, put(value, {x: point})) for part in self.replaced(cell, x, point))
+        return ((part, substituted(value, {x: point})) for part in self.replaced(cell, x, point))
 
     def _summed(self, k: sympy.Symbol, cell: Cell, value: sympy.Expr) -> Parts:
         bounds = sympy.Tuple(*[row.amount for row in cell])

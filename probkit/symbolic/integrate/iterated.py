@@ -11,6 +11,7 @@ import sympy
 from probkit.budget import spend
 from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.algebra import size
+from probkit.numbers.large import substituted
 from probkit.symbolic.cases import TOO_MANY_CASES, Splitter
 from probkit.symbolic.cells import Cell, cell_of, inequality, symbols_of, without_floor
 from probkit.symbolic.integrate.assumptions import renaming, without_rounding
@@ -199,8 +200,8 @@ def _with_zeros(
             continue
         root, bounded = {x: found}, cell.where(claims)
         for part in [] if bounded is None else flats.replaced(bounded, x, found):
-            density = (value / sympy.Abs(amount.diff(x))).xreplace(root)
-            rest = sympy.Tuple(density, *amounts[1:]).xreplace(root)
+            density = value / sympy.Abs(amount.diff(x))
+            rest = substituted(sympy.Tuple(density, *amounts[1:]), root)
             for piece, (inner, *later) in splitter.forms(rest, part):
                 yield from _with_zeros(eliminator, others, piece, inner, later)
 

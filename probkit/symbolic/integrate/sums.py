@@ -92,7 +92,7 @@ def _by_ratios(
     if not all(number.is_Rational for number in numbers) or not series.gammas:
         return None
     if any(n.is_Integer and -count + 1 < n <= 0 for n in numbers[1:]):  # a term may be 0
-        head = series.power and low == 0 and term.xreplace({k: low}) == 0
+        head = series.power and low == 0 and substituted(term, {k: low}) == 0
         return _by_ratios(summand, k, ONE, count - 1) if head else None
     spend(count * len(numbers) * (10 + count // 3000), "this sum", _TOO_LONG)
     step, *shifts = (Fraction(int(number.p), int(number.q)) for number in numbers)
@@ -101,7 +101,7 @@ def _by_ratios(
         step * prod(a + j for a in tops) / prod(b + j for b in bottoms) for j in range(count - 1)
     )
     total = series_sum(Fraction(1), map(Fraction.as_integer_ratio, ratios))
-    first = term.xreplace({k: low})
+    first = substituted(term, {k: low})
     return scale * first * expression(total) if first != 0 and is_finite(first) else None
 
 
@@ -231,7 +231,7 @@ def _one_power(value: sympy.Expr) -> sympy.Expr:
 @lru_cache(maxsize=1024)
 def _raised(series: sympy.Expr) -> sympy.Expr:
     """z d/dz, kept as a flat sum so that like terms merge."""
-    spend(700 * size(series), "this sum", _TOO_LONG)
+    spend(1100 * size(series), "this sum", _TOO_LONG)
     return sympy.Add(*[_one_power(_Z * term) for term in distributed(series.diff(_Z))])
 
 
@@ -271,7 +271,7 @@ def _hypergeometric(
     spend(largest * isqrt(largest) // 10, "this sum", _TOO_LONG)  # its factorial is written out
     # 1/gamma vanishes before `start` and after `end`, so between them lies a whole series.
     starts = [1 - b for b in lower if is_natural(sympy.expand(low - 1 + b))]
-    starts = [s for s in starts if is_finite(term.xreplace({k: s}))]
+    starts = [s for s in starts if is_finite(substituted(term, {k: s}))]
     starts = [s for s in starts if not any(is_natural(sympy.expand(-b - s)) for b in lower)]
     start = min(starts, key=lambda s: sympy.expand(low - s), default=low)
     head = int(sympy.expand(low - start))
@@ -306,7 +306,7 @@ def _hypergeometric(
         and facts.sign(scale * series.ratio) == 1
     ):
         whole = _section_of_exp(list(bottoms.elements()), scale * z)
-    first = term.xreplace({k: start})
+    first = substituted(term, {k: start})
     if whole is None or first == 0 or not is_finite(first * whole):
         raise _no_method(term)
     outside = term_by_term(term * z**k, k, start, head) + term_by_term(

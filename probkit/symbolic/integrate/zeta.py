@@ -20,8 +20,9 @@ def zeta_sum(
     if not any(p.base.has(k) and not p.exp.is_nonnegative for p in summand.atoms(sympy.Pow)):
         return None
     scale, term = factored(summand).as_independent(k, as_Add=False)
-    base, exponent = sympy.powsimp(term).as_base_exp()
-    if base == k and not exponent.has(k) and not exponent.is_Integer:
+    powers = term.as_powers_dict()
+    exponent = sympy.S(powers.pop(k, 0))
+    if not powers and not exponent.has(k) and not exponent.is_Integer:
         if not (high.is_infinite and low.is_Integer and 1 <= low <= _MAX_UNFOLDED):
             return None
         facts.converges_if(-exponent - 1)
