@@ -16,12 +16,13 @@ from probkit.distributions.pieces import Piece, pieces_of
 from probkit.distributions.protocol import Distribution
 from probkit.errors import InputError, UnsupportedError
 from probkit.numbers.comparison import provably_zero, sign
+from probkit.numbers.messages import named
 from probkit.numbers.normal_forms import tidy
 from probkit.symbolic.cells import cell_of
 from probkit.symbolic.integrate.assumptions import renaming
 from probkit.symbolic.limits import limit
 from probkit.symbolic.positivity import essential, is_smooth, never_negative
-from probkit.symbolic.terms import ONE, ZERO, named
+from probkit.symbolic.terms import ONE, ZERO
 
 _USE_LESS = "end each piece with <, so that the point belongs to the piece on its right"
 

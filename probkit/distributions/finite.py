@@ -280,7 +280,8 @@ class Finite(Distribution[T_co, W_co]):
         require_distinct(self.support if self._has_symbolic_outcomes else ())
         table, denominator = self.weights()
         repeats = Counter(table.values())
-        spend(400 * len(repeats), "this entropy", "use fewer outcomes")
+        bits = denominator.bit_length() if isinstance(denominator, int) else 0
+        spend(len(repeats) * (400 + bits // 20), "this entropy", "use fewer outcomes")
         masses = ((ratio(weight, denominator), times) for weight, times in repeats.items())
         return log_sum((-mass * times, mass) for mass, times in masses if mass != 0)
 

@@ -14,6 +14,7 @@ from probkit.distributions import families
 from probkit.distributions.protocol import Distribution
 from probkit.errors import InputError
 from probkit.numbers.algebra import cancelled, factored
+from probkit.numbers.gammas import cancelled_gammas, in_gammas
 from probkit.numbers.normal_forms import tidy
 from probkit.symbolic.terms import polynomial_in
 
@@ -43,7 +44,8 @@ class Outline(NamedTuple):
         if not x.is_integer:
             return cls(x, bounds, _relative_slope(formula, x))
         here, following = (factored(formula.xreplace({x: x + bounds[0] + j})) for j in (0, 1))
-        return cls(x, bounds, sympy.combsimp(sympy.powsimp(following / here)))
+        ratio = cancelled_gammas(in_gammas(following / here, generic=True))
+        return cls(x, bounds, sympy.powsimp(ratio))
 
     def line(self, multiplier: sympy.Expr | int) -> list[sympy.Expr] | None:
         """[constant, slope] of the change times the multiplier, if that is a straight line."""

@@ -9,11 +9,11 @@ from typing import TypeAlias
 import sympy
 
 from probkit.errors import UnsupportedError
+from probkit.numbers.messages import named
 from probkit.symbolic.cases import Splitter
 from probkit.symbolic.cells import cell_of, threshold
 from probkit.symbolic.integrate.elimination import Eliminator
 from probkit.symbolic.signs import Signs
-from probkit.symbolic.terms import named
 
 Piece: TypeAlias = "tuple[sympy.Expr, sympy.Expr, sympy.Expr]"
 """The low end, the high end, and the form between them."""

@@ -11,6 +11,7 @@ import sympy
 from probkit.distributions.infinite import symbols_of_point
 from probkit.errors import InputError, ProbkitError, UndefinedError, UnsupportedError
 from probkit.numbers.comparison import provably_zero, sign
+from probkit.numbers.messages import named
 from probkit.numbers.normal_forms import tidy
 from probkit.numbers.notation import show
 from probkit.symbolic.cells import cell_of
@@ -18,7 +19,6 @@ from probkit.symbolic.integrate.assumptions import renaming
 from probkit.symbolic.integrate.facts import DivergenceError
 from probkit.symbolic.positivity import essential, never_negative
 from probkit.symbolic.signs import Signs
-from probkit.symbolic.terms import named
 
 if TYPE_CHECKING:
     from probkit.distributions.formulas import Formula

@@ -50,6 +50,7 @@ Terms: TypeAlias = dict[Node, Any]
 _ONE_PASS = 3000
 _WHOLE_TABLE = 1e9
 _MAX_TERMS_TO_PAIR = 2000
+_STEPS_TO_SURVEY = 12
 
 
 class Probability(Query):
@@ -97,6 +98,7 @@ class Mean(Query):
 def _special_rules(query: Query) -> Generator[Rule, None, bool]:
     """The rules for samples and for unknowns, and whether they are the only ones that apply."""
     nodes = ancestors([*query.nodes, *query.given])
+    spend(_STEPS_TO_SURVEY * len(nodes), "a model this large", "use fewer variables")
     if may_hold_samples(nodes):
         from probkit.engine.samples.rules import rules_for_samples
 

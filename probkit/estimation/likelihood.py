@@ -20,12 +20,13 @@ from probkit.estimation.solvers.least_squares import Residual
 from probkit.estimation.steps import Likelihood, LogDensity, all_stated, varying
 from probkit.numbers.algebra import factored
 from probkit.numbers.gammas import cancelled_gammas
+from probkit.numbers.messages import named
 from probkit.numbers.notation import literal
 from probkit.symbolic.cells import Claim, interval
 from probkit.symbolic.logarithms import logarithm
 from probkit.symbolic.regions import claims_of
 from probkit.symbolic.singularities import is_finite
-from probkit.symbolic.terms import ONE, ZERO, Terms, named, separated
+from probkit.symbolic.terms import ONE, ZERO, Terms, separated
 
 
 class Piece(NamedTuple):

@@ -26,11 +26,12 @@ from probkit.estimation.steps import log_of_product, product_of, same_slopes
 from probkit.numbers.algebra import factored
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.gammas import in_gammas
+from probkit.numbers.messages import named
 from probkit.numbers.notation import show
 from probkit.numbers.polynomials import pay
 from probkit.symbolic.regions import claims_of, ends_of, projection
 from probkit.symbolic.signs import vanishes
-from probkit.symbolic.terms import linear_form, named
+from probkit.symbolic.terms import linear_form
 
 Bounds = list[tuple[sympy.Expr, sympy.Expr]]
 _POSTERIOR = Markup("posterior", r"\text{posterior}")

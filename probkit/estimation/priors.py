@@ -22,12 +22,13 @@ from probkit.estimation.steps import LOG_LIKELIHOOD, LogDensity, Rewriting, vary
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import compare
 from probkit.numbers.conversion import exact, is_number
+from probkit.numbers.messages import named
 from probkit.numbers.notation import literal
 from probkit.symbolic.cells import Claim
 from probkit.symbolic.logarithms import logarithm
 from probkit.symbolic.positivity import never_negative
 from probkit.symbolic.regions import ALLOWED, assumed_of, claims_of, ends_of, real_where
-from probkit.symbolic.terms import named, separated
+from probkit.symbolic.terms import separated
 
 if TYPE_CHECKING:
     from probkit.estimation.api import Prior

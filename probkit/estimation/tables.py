@@ -22,10 +22,11 @@ from probkit.estimation.problem import Problem
 from probkit.estimation.steps import Assumption, Likelihood, varying
 from probkit.numbers.algebra import expanded, factored
 from probkit.numbers.arithmetic import expression
+from probkit.numbers.messages import named
 from probkit.numbers.notation import literal, show
 from probkit.symbolic.logarithms import logarithm
 from probkit.symbolic.signs import vanishes
-from probkit.symbolic.terms import linear_form, named, separated
+from probkit.symbolic.terms import linear_form, separated
 
 
 @dataclass(frozen=True)

@@ -15,13 +15,13 @@ from typing import TypeAlias
 import sympy
 from flint import acb, arb, ctx
 
-from probkit.display import shortened
 from probkit.errors import UnsupportedError
 from probkit.numbers.basic_functions import SHARE, LowerShare, UpperShare, derivative, pay, unit
 from probkit.numbers.branches import KINKS, truth
 from probkit.numbers.enclosure import ball, incomplete_beta, incomplete_gamma
 from probkit.numbers.indicator import Indicator
 from probkit.numbers.logarithms import log_of
+from probkit.numbers.messages import named
 
 Compiled: TypeAlias = Callable[[acb, bool], acb]
 
@@ -166,7 +166,7 @@ class Function:
         if name in _PIECEWISE_SMOOTH:
             return _kinked(_PIECEWISE_SMOOTH[name], [self._exactly(a) for a in value.args])
         if name not in _SMOOTH:
-            shown = shortened(str(value.xreplace({self._x: sympy.Symbol("x")})))
+            shown = named(value.xreplace({self._x: sympy.Symbol("x")}), 60)
             raise UnsupportedError(f"there is no certified way to sum or integrate {shown}")
         function, parts = _SMOOTH[name], [self._compile(a) for a in value.args]
         if len(parts) == 1:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from math import isqrt
@@ -21,6 +21,7 @@ from probkit.numbers.rational import (
 )
 
 _BITS_PER_STEP = 4
+_LONG_BITS = 3000
 _TOO_LONG = "work with its logarithm"
 
 
@@ -61,9 +62,22 @@ def total(terms: Iterable[Number | int]) -> Number:
     """
     terms = list(terms)
     if not all(isinstance(term, int | Fraction) for term in terms):
-        return sympy.Add(*map(expression, terms))
+        return _symbolic_total(list(map(expression, terms)))
     numerators, denominator = over_one_denominator(terms)
     return fraction(sum(numerators), denominator)
+
+
+def _symbolic_total(terms: list[sympy.Expr]) -> sympy.Expr:
+    """sympy adds the coefficients of like terms one by one, each time with a quadratic gcd."""
+    pairs = [
+        part.as_coeff_Mul(rational=True) for term in terms for part in sympy.Add.make_args(term)
+    ]
+    if all(number.q.bit_length() < _LONG_BITS for number, _ in pairs):
+        return sympy.Add(*terms)
+    like = defaultdict(list)
+    for number, rest in pairs:
+        like[rest].append(exact(number))
+    return sympy.Add(*[expression(total(numbers)) * rest for rest, numbers in like.items()])
 
 
 def product(factors: Iterable[Number | int]) -> Number:

@@ -12,10 +12,10 @@ import sympy
 from flint import arb, ctx
 
 from probkit.budget import bounded, steps_left, within
-from probkit.display import shortened
 from probkit.errors import LimitError, UndefinedError, UnsupportedError
 from probkit.numbers.basic_functions import pay
 from probkit.numbers.enclosure import enclose, precision
+from probkit.numbers.messages import named
 from probkit.numbers.notation import latex, show
 
 _FIRST_BITS = 24
@@ -36,7 +36,7 @@ class Certified(sympy.Expr):  # type: ignore[misc]  # sympy has no types
                 return sympy.Float((int(mantissa < 0), abs(mantissa), exponent), precision=bits)
             if bits < _FIRST_BITS:  # sympy is only guessing at a sign
                 return None
-        raise UnsupportedError(f"cannot certify the digits of {shortened(str(self), 120)}")
+        raise UnsupportedError(f"cannot certify the digits of {named(self)}")
 
     def _sign(self) -> int:
         """0 if it is not quickly proved."""
@@ -112,12 +112,12 @@ class Accumulation(Certified):
 
     def _unproved(self) -> UnsupportedError:
         return UnsupportedError(
-            f"{shortened(str(self), 160)} has no closed form here, and no bound was found to "
+            f"{named(self, 160)} has no closed form here, and no bound was found to "
             "prove that it is real and converges absolutely"
         )
 
     def _divergent(self) -> UndefinedError:
-        return UndefinedError(f"{shortened(str(self), 160)} diverges")
+        return UndefinedError(f"{named(self, 160)} diverges")
 
     @property
     def is_number(self) -> bool:

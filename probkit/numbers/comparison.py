@@ -11,11 +11,11 @@ from random import Random
 from typing import Any
 
 from probkit.budget import bounded
-from probkit.display import shortened
 from probkit.errors import InputError, UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.conversion import Number, NumberLike, exact, infinite_sign, is_number
 from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
+from probkit.numbers.messages import named
 from probkit.numbers.rational import integer_product
 
 _QUICK_BITS = (24, 64, 256)
@@ -62,7 +62,7 @@ def sign(value: Number | int) -> int | None:
         found = 0 if provably_zero(value) else attempt(patient, None, _PATIENT_STEPS)
     if found is None:
         raise UnsupportedError(
-            f"cannot decide the sign of {shortened(str(value), 120)}: it is not real, or it is "
+            f"cannot decide the sign of {named(value)}: it is not real, or it is "
             "too close to 0 and no identity shows that it is 0"
         )
     return found
@@ -76,7 +76,8 @@ def compare(left: Number | int, right: Number | int) -> int:
     found = sign(left - right)
     if found is None:
         raise UnsupportedError(
-            f"which of {left} and {right} is larger depends on their symbols: give them values"
+            f"which of {named(left)} and {named(right)} is larger depends on their symbols: "
+            "give them values"
         )
     return found
 
@@ -160,7 +161,7 @@ def equivalent(a: NumberLike, b: NumberLike) -> bool:
     if agree(left, right):
         return True
     raise UnsupportedError(
-        f"cannot decide whether {shortened(str(left))} equals {shortened(str(right))}: they "
+        f"cannot decide whether {named(left, 60)} equals {named(right, 60)}: they "
         "agree wherever they were tried. Assumptions such as Symbol('x', positive=True) may help"
     )
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, TypeVar,
 from probkit.display import shortened
 from probkit.errors import InputError, LimitError
 from probkit.numbers.lazy import is_symbolic, sympy
+from probkit.numbers.messages import named
 from probkit.numbers.rational import (
     coprime_fraction,
     fraction,
@@ -124,7 +125,7 @@ def _read_expression(value: sympy.Basic, *, measured: bool) -> Number:
     if value.is_Rational:
         return coprime_fraction(int(value.p), int(value.q))
     if value.has(sympy.nan, sympy.zoo) or _is_off_the_line(value):
-        raise InputError(f"{value} is not a finite real number")
+        raise InputError(f"{named(value)} is not a finite real number")
     return value
 
 
@@ -203,9 +204,7 @@ def whole_number(value: NumberLike, name: str, least: int = 0) -> int:
         return value
     number = exact(value)
     if not isinstance(number, Fraction) or number.denominator != 1 or number < least:
-        raise InputError(
-            f"{name} must be a whole number, {least} or more, not {shortened(str(number))}"
-        )
+        raise InputError(f"{name} must be a whole number, {least} or more, not {named(number, 60)}")
     return number.numerator
 
 

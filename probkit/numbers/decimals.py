@@ -8,7 +8,6 @@ from math import ceil, floor, log
 from typing import TYPE_CHECKING
 
 from probkit.budget import bounded
-from probkit.display import shortened
 from probkit.errors import InputError, LimitError, UnsupportedError
 from probkit.numbers.arithmetic import power
 from probkit.numbers.comparison import compare, sign
@@ -21,6 +20,7 @@ from probkit.numbers.conversion import (
     whole_number,
 )
 from probkit.numbers.lazy import flint, sympy
+from probkit.numbers.messages import named
 from probkit.numbers.rational import digits_of, float_log, integer_power, integer_product
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def constant(value: NumberLike) -> Number:
     number = measured(value)
     if not isinstance(number, Fraction) and number.free_symbols:
         names = ", ".join(sorted(map(str, number.free_symbols)))
-        raise InputError(f"{shortened(str(number))} has no digits until {names} has a value: .subs")
+        raise InputError(f"{named(number, 60)} has no digits until {names} has a value: .subs")
     return number
 
 
@@ -47,7 +47,7 @@ def _balls(value: sympy.Expr, bits: int) -> Iterator[arb]:
     for extra in _EXTRA_BITS:
         if (found := enclose(value, bits + extra)).is_finite():
             yield found
-    raise UnsupportedError(f"cannot certify the digits of {shortened(str(value))}")
+    raise UnsupportedError(f"cannot certify the digits of {named(value, 60)}")
 
 
 def _rough_magnitude(value: Number) -> int:
@@ -60,7 +60,7 @@ def _rough_magnitude(value: Number) -> int:
     with precision(64):
         logarithm = float((found.lower().log() / flint.arb.const_log10()).lower())
     if abs(logarithm) > _MAX_MAGNITUDE:
-        raise LimitError(f"{shortened(str(value))} is too large or small to write out")
+        raise LimitError(f"{named(value, 60)} is too large or small to write out")
     return floor(logarithm - 1e-3)
 
 

@@ -15,6 +15,7 @@ from flint import arb, ctx, fmpq
 from probkit.budget import spend
 from probkit.errors import UnsupportedError
 from probkit.numbers.branches import branches
+from probkit.numbers.messages import named
 
 # Functions whose ball method has the same meaning, with the ball as the only argument.
 _METHODS = {
@@ -145,7 +146,7 @@ def ball(constant: sympy.Expr, values: Mapping[sympy.Symbol, arb] | None = None)
         return _piecewise(constant, values)
     if constant is sympy.I or constant.is_infinite or constant is sympy.nan:
         return arb.nan()
-    raise UnsupportedError(f"there is no certified way to evaluate {constant}")
+    raise UnsupportedError(f"there is no certified way to evaluate {named(constant)}")
 
 
 def _piecewise(value: sympy.Piecewise, values: Mapping[sympy.Symbol, arb] | None) -> arb:

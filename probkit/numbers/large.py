@@ -12,7 +12,7 @@ from typing import Any
 import sympy
 from flint import arb
 
-from probkit.numbers.arithmetic import expression, power
+from probkit.numbers.arithmetic import expression, power, total
 from probkit.numbers.certified import Certified
 from probkit.numbers.conversion import Number, exact
 from probkit.numbers.enclosure import ball
@@ -48,6 +48,10 @@ class Large(Certified, sympy.AtomicExpr):  # type: ignore[misc]  # sympy has no 
 
     def _latex(self, printer: Any) -> str:
         return f"{{{latex(self.written)}}}"
+
+
+def _bits(number: sympy.Rational) -> int:
+    return int((abs(number.p) | number.q).bit_length())
 
 
 def _is_large(function: type, parts: list[sympy.Expr]) -> bool:
@@ -99,11 +103,15 @@ def applied(function: type[sympy.Expr], parts: list[sympy.Expr]) -> sympy.Expr:
     numbers = [part for part in parts if part.is_Rational]
     if function is sympy.Pow and parts[1].is_Rational and parts[0] != 0:
         return expression(power(*map(exact, parts)) if len(numbers) == 2 else power(*parts))
-    if function in (sympy.lowergamma, sympy.uppergamma) and parts[0] in numbers:
-        if abs(parts[0]) > _MAX_ORDER:
+    if function in (sympy.lowergamma, sympy.uppergamma) and (2 * parts[0]).is_Integer:
+        if (order := abs(int(parts[0]))) > _MAX_ORDER:
             return function(*parts, evaluate=False)
-        pay(1000 * int(abs(parts[0])))
+        z = parts[1]
+        roots = sum(not power.exp.is_Integer for power in z.atoms(sympy.Pow))
+        pay(order * (300 + order + 5000 * roots) + 100 * _bits(z.as_coeff_Mul()[0]))
+    if function is sympy.Add:
+        return expression(total(parts))
     # Python reduces a fraction in quadratic time.
-    bits = sum((abs(n.p) | n.q).bit_length() for n in numbers)
+    bits = sum(map(_bits, numbers))
     pay(30 * len(parts) + (bits // 700) ** 2 * (len(numbers) > 1))
     return function(*parts)

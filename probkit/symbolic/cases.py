@@ -10,9 +10,10 @@ import sympy
 from probkit.budget import spend
 from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import size
+from probkit.numbers.messages import named
 from probkit.symbolic.cells import Cell, Claim, symbols_of
 from probkit.symbolic.inequalities import UNSOLVED
-from probkit.symbolic.terms import is_thin, named
+from probkit.symbolic.terms import is_thin
 
 _STEPS_PER_ROW = 300
 TOO_MANY_CASES = "use fewer variables or conditions, or ask for a mean, which adds term by term"

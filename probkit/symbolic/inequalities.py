@@ -12,8 +12,9 @@ from probkit.budget import spend
 from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import factored, size
 from probkit.numbers.comparison import sign
+from probkit.numbers.messages import named
 from probkit.symbolic.cells import Claim, Relation, distributed
-from probkit.symbolic.terms import degree_in, named
+from probkit.symbolic.terms import degree_in
 
 Cases: TypeAlias = "list[list[Claim]]"
 """Disjoint alternatives, each a list of claims that all hold."""

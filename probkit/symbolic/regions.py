@@ -8,10 +8,11 @@ from typing import NamedTuple
 import sympy
 
 from probkit.errors import UnsupportedError
+from probkit.numbers.messages import named
 from probkit.symbolic.cells import Cell, Claim, Inequality, inequality, threshold
 from probkit.symbolic.inequalities import solved
 from probkit.symbolic.signs import Signs
-from probkit.symbolic.terms import linear_form, named
+from probkit.symbolic.terms import linear_form
 
 _MAX_CASES = 200
 ALLOWED = {">": {1}, ">=": {0, 1}, "==": {0}}

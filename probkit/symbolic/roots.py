@@ -15,13 +15,13 @@ from probkit.numbers.algebra import cancelled, is_rational_function, size
 from probkit.numbers.comparison import compare
 from probkit.numbers.enclosure import ball, enclose, midpoint, precision
 from probkit.numbers.large import substituted
+from probkit.numbers.messages import named
 from probkit.numbers.polynomials import pay
 from probkit.numbers.roots import Root
 from probkit.symbolic.descartes import falls_once
 from probkit.symbolic.signs import Signs, vanishes
 from probkit.symbolic.singularities import roots
 from probkit.symbolic.tails import STARTS, Tail
-from probkit.symbolic.terms import named
 
 BITS = 128
 _MAX_DEGREE = 40

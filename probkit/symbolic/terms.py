@@ -9,14 +9,12 @@ from math import comb
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import sympy
-from sympy.printing.str import StrPrinter
 
 from probkit.budget import spend
-from probkit.display import printable, shortened
 from probkit.numbers.algebra import size
+from probkit.numbers.arithmetic import expression, total
 from probkit.numbers.comparison import sign
 from probkit.numbers.logarithms import log_of
-from probkit.numbers.notation import with_short_numbers
 from probkit.numbers.polynomials import pay
 from probkit.symbolic.cells import distributed, symbols_of
 
@@ -41,9 +39,7 @@ def sums_by_key(pairs: Iterable[tuple[K, sympy.Expr]]) -> dict[K, sympy.Expr]:
     parts = defaultdict(list)
     for kernel, coefficient in pairs:
         parts[kernel].append(coefficient)
-        if (bits := getattr(coefficient, "q", 1).bit_length()) > 3000:  # each sum takes a gcd
-            spend((bits // 500) ** 2, "adding these long fractions", "use smaller counts")
-    sums = ((kernel, sympy.Add(*coefficients)) for kernel, coefficients in parts.items())
+    sums = ((kernel, expression(total(coefficients))) for kernel, coefficients in parts.items())
     return {kernel: coefficient for kernel, coefficient in sums if coefficient != 0}
 
 
@@ -190,26 +186,6 @@ def is_thin(amount: sympy.Expr, reals: Collection[sympy.Symbol]) -> bool:
         if plain and distinct and any(is_thin(c, reals) for c in terms.values()):
             return True
     return False
-
-
-class _PlainNames(StrPrinter):  # type: ignore[misc]  # sympy has no type information
-    """Private symbols as x, x' and so on, apart from the user's own."""
-
-    def __init__(self, taken: set[str]) -> None:
-        super().__init__()
-        self.names: dict[object, str] = {name: name for name in taken}
-
-    def _print_Dummy(self, symbol: sympy.Dummy) -> str:
-        name = symbol.name.rstrip("0123456789_")
-        while symbol not in self.names and name in self.names.values():
-            name += "'"
-        return self.names.setdefault(symbol, name)
-
-
-def named(value: sympy.Basic) -> str:
-    """An expression for a message."""
-    printer = _PlainNames(set(map(str, value.atoms(sympy.Symbol))))
-    return shortened(printable(printer.doprint(with_short_numbers(value))), 120)
 
 
 def degree_in(value: sympy.Expr, x: sympy.Symbol) -> int | None:

@@ -9,6 +9,7 @@ import sympy
 from probkit.budget import spend
 from probkit.numbers import arithmetic
 from probkit.numbers.algebra import cancelled
+from probkit.numbers.large import applied
 from probkit.numbers.rational import binomial_coefficient
 from probkit.symbolic.integrate.facts import Facts
 from probkit.symbolic.terms import ONE, ZERO
@@ -55,10 +56,7 @@ def gamma(a: sympy.Expr, b: sympy.Expr, c: sympy.Expr, at: sympy.Expr, facts: Fa
     shape = sympy.expand((a + 1) / c)
     if at != 0 and not at.is_infinite:
         z = b * arithmetic.expression(arithmetic.power(at, c))
-        terms = abs(int(shape)) if (2 * shape).is_Integer else 0  # which sympy writes out
-        bits = z.p.bit_length() if z.is_Rational else 0
-        spend(terms * (300 + terms) + 100 * bits, "this integral", "use smaller powers")
-        tail = sympy.uppergamma(shape, z)
+        tail = applied(sympy.uppergamma, [shape, z])
     elif facts.is_positive(c) == bool(at.is_infinite):
         tail = ZERO
     else:

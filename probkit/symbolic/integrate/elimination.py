@@ -18,6 +18,7 @@ from probkit.budget import spend
 from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.algebra import expanded, size
 from probkit.numbers.large import substituted
+from probkit.numbers.messages import named
 from probkit.numbers.quadrature import certified_integral
 from probkit.numbers.series import certified_sum
 from probkit.symbolic.cases import ROUNDING, TOO_MANY_CASES, Splitter
@@ -35,7 +36,7 @@ from probkit.symbolic.integrate.facts import DivergenceError, Facts, UndecidedEr
 from probkit.symbolic.integrate.integrals import Span, integral
 from probkit.symbolic.integrate.sums import MAX_TERMS, summation
 from probkit.symbolic.singularities import divisors, roots, without_zero_powers
-from probkit.symbolic.terms import ZERO, linear_form, named
+from probkit.symbolic.terms import ZERO, linear_form
 
 Parts: TypeAlias = "Iterator[tuple[Cell, sympy.Expr]]"
 

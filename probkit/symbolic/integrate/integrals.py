@@ -11,6 +11,7 @@ from probkit.budget import spend
 from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import expanded, size
 from probkit.numbers.comparison import provably_zero
+from probkit.numbers.messages import named
 from probkit.numbers.polynomials import pay
 from probkit.symbolic.integrate import antiderivatives
 from probkit.symbolic.integrate.facts import DivergenceError, Facts, UndecidedError
@@ -22,7 +23,6 @@ from probkit.symbolic.terms import (
     Shape,
     is_high_power,
     is_natural,
-    named,
     polynomial_in,
     terms_of,
 )

@@ -7,8 +7,9 @@ import sympy
 from probkit.budget import spend
 from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import cancelled, factored
+from probkit.numbers.messages import named
 from probkit.symbolic.integrate.facts import DivergenceError, Facts, UndecidedError
-from probkit.symbolic.terms import ZERO, degree_in, named
+from probkit.symbolic.terms import ZERO, degree_in
 
 
 def rational_integral(

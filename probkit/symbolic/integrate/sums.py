@@ -16,7 +16,8 @@ from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import expanded, factored, size
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import provably_zero
-from probkit.numbers.large import substituted
+from probkit.numbers.large import applied, substituted
+from probkit.numbers.messages import named
 from probkit.numbers.rational import series_sum
 from probkit.symbolic.cells import Cell, distributed
 from probkit.symbolic.integrate.facts import DivergenceError, Facts
@@ -27,7 +28,6 @@ from probkit.symbolic.terms import (
     ZERO,
     is_natural,
     linear_form,
-    named,
     polynomial_in,
     terms_of,
 )
@@ -73,7 +73,7 @@ def summation(
 
 def term_by_term(summand: sympy.Expr, k: sympy.Symbol, low: sympy.Expr, count: int) -> sympy.Expr:
     spend(count * size(summand) * (60 + count // 10), "this sum", _TOO_LONG)
-    return sympy.Add(*[substituted(summand, {k: low + j}) for j in range(count)])
+    return applied(sympy.Add, [substituted(summand, {k: low + j}) for j in range(count)])
 
 
 def _by_ratios(
