@@ -30,14 +30,15 @@ from probkit.numbers.arithmetic import power, product
 from probkit.numbers.conversion import Number, whole_number
 from probkit.numbers.lazy import sympy
 from probkit.numbers.notation import literal, show
-from probkit.text.arrays import Integers, ranges
+from probkit.text.arrays import Floats, Integers, ranges
 from probkit.text.corpus import Encoded, Indexed
-from probkit.text.tokenizers import UNKNOWN, Sentence, Tokenizer, TokenizerLike
+from probkit.text.tokenizers import UNKNOWN, Sentence, Token, Tokenizer, TokenizerLike
 from probkit.text.word_index import WordIndex
 
 K = TypeVar("K")
 
 _ADD_ONE = AddAlpha(1)
+_LONG_DOCUMENT = 1000  # tokens: from here one document is quicker as a batch
 # A smoother's floats cancel only in count - discount, and are used only where that is at least
 # 1e-5 (`Fitted.suits_floats`). So each order adds a relative error below this to a probability.
 _ERROR_PER_ORDER = 1e-10
@@ -138,11 +139,11 @@ class NGramClassifier(Classifier[Sentence, L, W_co]):
     def _is_rational(self) -> bool:
         return self._smoother_is_rational and super()._is_rational
 
+    def _padded(self, example: Sentence) -> list[Token]:
+        return self._conventions.padded(tokens_of(example, self._conventions.tokenizer))
+
     def _clues(self, example: Sentence) -> Clues:
-        conventions = self._conventions
-        return Counter(
-            conventions.ngrams(conventions.padded(tokens_of(example, conventions.tokenizer)))
-        )
+        return Counter(self._conventions.ngrams(self._padded(example)))
 
     def _phrase(self, clue: Any) -> tuple[str, str]:
         return phrase(clue[-1:]), phrase(clue[:-1])
@@ -178,18 +179,29 @@ class NGramClassifier(Classifier[Sentence, L, W_co]):
         return read_documents(examples)
 
     def _estimates(self, examples: Sequence[Sentence]) -> Estimates | None:
-        order = self._conventions.order
         if not self._smoother_is_rational:
             return None
         conventions = self._conventions
         text = conventions.read(examples, skip_blank=False).encoded()
-        words = text.lengths[:, None] - conventions.start - conventions.end
         logs = np.full((len(examples), len(self.labels)), -np.inf)
         for place in self._possible:
             logs[:, place] = NGramModel._of(self._models[place]).sentence_logs(text)
+        return Estimates(logs, self._errors(logs, text.lengths[:, None]))
+
+    def _estimate(self, example: Sentence) -> tuple[Floats, float] | None:
+        padded = self._padded(example)
+        if len(padded) > _LONG_DOCUMENT or not self._smoother_is_rational:
+            return super()._estimate(example)
+        logs = np.full(len(self.labels), -np.inf)
+        for place in self._possible:
+            logs[place] = self._models[place].sentence_log(padded)
+        return logs, float(self._errors(logs, np.array(len(padded))).max())
+
+    def _errors(self, logs: Floats, lengths: Integers) -> Floats:
         # The terms of a sum have one sign, so its size bounds the sum of their sizes.
         sizes = np.where(np.isfinite(logs), np.abs(logs), 0)
-        return Estimates(logs, (words + 2) * (order * _ERROR_PER_ORDER + sizes * ROUNDING))
+        words = lengths - self._conventions.start - self._conventions.end
+        return (words + 2) * (self._conventions.order * _ERROR_PER_ORDER + sizes * ROUNDING)
 
     def _state(self) -> State:
         words = tokens_state(self._models[0].lexicon.vocabulary.words)

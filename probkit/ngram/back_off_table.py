@@ -6,18 +6,23 @@ word). Keys and rows are as in `tables`, but in any order.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from probkit.ngram.conventions import START_ID
 from probkit.ngram.tables import SHIFT, packed
 from probkit.text.arrays import Floats, Integers
+from probkit.text.corpus import Encoded, pieces_of
 from probkit.text.hash_table import MULTIPLIER, HashTable
+from probkit.text.threads import in_parallel
 from probkit.text.tokenizers import Token
 from probkit.text.word_index import WordIndex
+
+_PIECE = 1 << 16  # tokens scored at a time
 
 
 class Order(NamedTuple):
@@ -59,6 +64,12 @@ class BackOffTable:
             places, contexts = places.take(longer), rows.take(longer)
         return logs
 
+    def text_logs(self, text: Encoded) -> Floats:
+        """The same for sentences that have their own numbering. `<s>` gets 0."""
+        ids = self.index.of_tokens(text.words, self.stranger)[text.ids]
+        pieces = in_parallel(lambda p: self.token_logs(*p), pieces_of(ids, text.lengths, _PIECE))
+        return np.where(ids == START_ID, 0, np.concatenate([np.zeros(0), *pieces]))
+
     @cached_property
     def _views(self) -> tuple[Any, list[tuple[Any, ...]]]:
         """Python reads one item of a `memoryview` several times as fast as one of an array."""
@@ -68,10 +79,12 @@ class BackOffTable:
         ]
         return self.unigrams.data, orders
 
-    def sentence_logs(self, tokens: list[Token]) -> list[float]:
+    def numbered(self, tokens: Iterable[Token]) -> list[int]:
+        return list(map(self.index.numbers.get, tokens, repeat(self.stranger)))
+
+    def sentence_logs(self, ids: list[int]) -> list[float]:
         """`token_logs` of one sentence. Arrays would cost more to set up than it takes."""
         unigrams, orders = self._views
-        ids = list(map(self.index.numbers.get, tokens, repeat(self.stranger)))
         logs = [unigrams[word] for word in ids]
         last = len(ids) - 1
         contexts = zip(range(1, last + 1), ids, strict=False)

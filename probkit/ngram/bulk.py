@@ -77,11 +77,14 @@ class NGrams:
             return self.probabilities
         return self._evaluated(smoother.after_unseen, Bulk.after_unseen_below)
 
+    @property
+    def shares(self) -> Floats:
+        return self._evaluated(self.statistics.smoother.share, lambda _: np.nan)
+
     @cached_property
     def log_weights(self) -> Floats:
         """For each context, the logarithm of what it hands down to the order below."""
-        smoother = self.statistics.smoother
-        weight = smoother.weight if isinstance(smoother, BackOff) else lambda _: 0.0
+        weight = self.statistics.smoother.weight
         return logarithms(self._evaluated(weight, lambda _: 1.0, self._firsts))
 
     @cached_property

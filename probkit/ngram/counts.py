@@ -25,6 +25,7 @@ from probkit.text.word_index import WordIndex, index_of, numbered
 from probkit.values import Value
 
 _MERGE_AT = 8  # times the size of the first of the parts to be merged
+_SPELLED_AT_ONCE = 1 << 12
 
 
 class _Part(NamedTuple):
@@ -142,7 +143,9 @@ class NGramCounts(Value):
 
     def __iter__(self) -> Iterator[NGram]:
         """The n-grams of the highest order."""
-        return (ngram for ngram, _ in self.items())
+        rows = np.flatnonzero(self.predicted())
+        pieces = np.array_split(rows, len(rows) // _SPELLED_AT_ONCE + 1)
+        return chain.from_iterable(self._ngrams(self.order, some) for some in pieces)
 
     def predicted(self, order: int | None = None) -> Integers:
         """The counts in one table. `<s>` is never predicted, so as a rule it is not a unigram."""
@@ -180,9 +183,12 @@ class NGramCounts(Value):
         return self._rows(self._order(order), np.argsort(-self.predicted(order), kind="stable")[:n])
 
     def _rows(self, order: int, rows: Integers) -> list[tuple[NGram, int]]:
+        counts = self.levels[order - 1].counts[rows].tolist()
+        return list(zip(self._ngrams(order, rows), counts, strict=True))
+
+    def _ngrams(self, order: int, rows: Integers) -> Iterator[NGram]:
         columns = spelled([level.keys for level in self.levels[:order]], rows)
-        ngrams = zip(*(map(self.words.__getitem__, c.tolist()) for c in columns), strict=True)
-        return list(zip(ngrams, self.levels[order - 1].counts[rows].tolist(), strict=True))
+        return zip(*(map(self.words.__getitem__, c.data) for c in columns), strict=True)
 
     def renumbered(self, words: list[Token], missing: int) -> NGramCounts:
         """The counts over another list of words. A word that it lacks counts as `missing`."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator
@@ -97,6 +98,10 @@ class Estimator(Value, ABC):
             yield ngram, conditional(ngram)
             if conditional(ngram) == 0:
                 return
+
+    def sentence_log(self, padded: list[Token]) -> float:
+        """The natural logarithm of the product of the `factors`."""
+        return math.fsum(natural_log(value) for _, value in self.factors(padded))
 
     def powers(self, text: Encoded) -> Counter[Number]:
         """How often each factor occurs in a text in which none is undefined."""

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Iterator
 from fractions import Fraction
 from functools import cached_property
+from itertools import filterfalse
 from random import Random
 from typing import Any
 
@@ -21,6 +23,7 @@ from probkit.ngram.conventions import MARKERS, START_ID, UNKNOWN_ID, NGram, phra
 from probkit.ngram.counts import NGramCounts
 from probkit.ngram.estimator import Estimator, require_numeric, unseen_context
 from probkit.ngram.exact import Arithmetic, Cell, Exact, conditional, estimate, working
+from probkit.ngram.mixture_table import MixtureTable
 from probkit.ngram.smoothing.base import BackOff, Smoother
 from probkit.ngram.statistics import Statistics
 from probkit.ngram.urns import Choices, ExactUrn
@@ -166,6 +169,21 @@ class Fitted(Estimator):
         logs[ids == START_ID] = 0
         return logs
 
+    @cached_property
+    def _sentence_table(self) -> BackOffTable | MixtureTable | None:
+        if isinstance(self.smoother, BackOff) or not self.suits_floats():
+            return self.back_off_table
+        return MixtureTable(self.statistics, self.lexicon.has)
+
+    def sentence_log(self, padded: list[Token]) -> float:
+        if table := self._sentence_table:
+            logs = table.sentence_logs(self.lexicon.numbered(padded))[self.conventions.start :]
+            if math.isnan(total := sum(logs)):  # a product stops at its first zero
+                total = next(filterfalse(math.isfinite, logs))
+            if not math.isnan(total):
+                return total
+        return super().sentence_log(padded)  # it says which factor is undefined
+
     def back_off_numbers(self) -> Iterator[tuple[Floats, Floats]]:
         """For each order, the logarithms of the probabilities and of the weights."""
         for order, (logs, weights) in enumerate(back_off_numbers(self.statistics), 1):
@@ -183,8 +201,10 @@ class Fitted(Estimator):
                 Order(HashTable.of([keys]), np.append(logs, np.nan), np.append(weights, 0))
             )
             weights = above
-        lexicon = self.lexicon
-        return BackOffTable(lexicon.index, lexicon.stranger, np.append(unigrams, -np.inf), orders)
+        lexicon, uncounted = self.lexicon, np.array([-np.inf])
+        if lexicon.has[lexicon.nothing]:
+            uncounted = token_logs(self.statistics, np.array([lexicon.nothing]), np.array([1]))
+        return BackOffTable(lexicon.index, lexicon.stranger, np.append(unigrams, uncounted), orders)
 
     @property
     def entries(self) -> int:

@@ -23,7 +23,7 @@ from probkit.text.corpus import Corpus, Encoded, Found, look_up
 from probkit.text.tokenizers import Sentence, Token
 from probkit.values import Value
 
-_LONG_SENTENCE = 2000  # tokens: from here arrays are quicker than a loop
+LONG_SENTENCE = 2000  # tokens: from here arrays are quicker than a loop
 
 
 class LanguageModel(Value, ABC):
@@ -89,9 +89,9 @@ class LanguageModel(Value, ABC):
     def log_probability(self, sentence: Sentence, base: NumberLike = 2) -> float:
         """The logarithm of a sentence's probability, in bits unless another base is given."""
         unit, table, padded = log_of_base(base), self._table, self.conventions.padded(sentence)
-        if table is None or len(padded) > _LONG_SENTENCE:
+        if table is None or len(padded) > LONG_SENTENCE:
             return self._sentence_log(padded) / unit
-        return sum(table.sentence_logs(padded)[self.conventions.start :]) / unit
+        return sum(table.sentence_logs(table.numbered(padded))[self.conventions.start :]) / unit
 
     def _sentence_log(self, padded: list[Token]) -> float:
         return self.log_probabilities([padded], math.e)[0]

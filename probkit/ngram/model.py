@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property, partial
@@ -28,10 +27,10 @@ from probkit.ngram.derivations import (
     summary,
     word_working,
 )
-from probkit.ngram.estimator import Estimator, natural_log
+from probkit.ngram.estimator import Estimator
 from probkit.ngram.evaluation import Powers
 from probkit.ngram.fitted import Fitted
-from probkit.ngram.language_model import LanguageModel
+from probkit.ngram.language_model import LONG_SENTENCE, LanguageModel
 from probkit.ngram.options import (
     CorpusOptions,
     CountOptions,
@@ -56,7 +55,6 @@ if TYPE_CHECKING:
     import sympy
 
 MAX_GENERATED = 10**7
-_SHORT = 40  # tokens: up to here, exact factors cost less than setting up arrays
 _TOKENS_PER_CALL = 2000  # setting up the arrays takes as long as scoring this many
 _ENTRIES_PER_TOKEN = 16  # a model is in steady use once it has scored a token for so many n-grams
 
@@ -225,9 +223,9 @@ class NGramModel(LanguageModel, Trained, Generic[W_co]):
         return cast(W_co, settled(product(value for _, value in factors)))
 
     def _sentence_log(self, padded: list[Token]) -> float:
-        if len(padded) > _SHORT:
+        if len(padded) > LONG_SENTENCE:
             return super()._sentence_log(padded)
-        return math.fsum(natural_log(value) for _, value in self._estimator.factors(padded))
+        return self._estimator.sentence_log(padded)
 
     def explain(self, sentence: Sentence, *, most: int | None = None) -> Derivation[W_co]:
         """The sentence's probability, with the counts, discounts and weights behind each factor.
@@ -348,7 +346,8 @@ class NGramModel(LanguageModel, Trained, Generic[W_co]):
         self._set(_tokens_scored=self._tokens_scored + tokens + _TOKENS_PER_CALL)
 
     def _token_logs(self, text: Encoded) -> Floats:
-        return self._estimator.token_logs(text)
+        table = vars(self).get("_table")  # only if it is built
+        return table.text_logs(text) if table else self._estimator.token_logs(text)
 
     def _raise_undefined(self, ngram: NGram) -> None:
         self._estimator.conditional(ngram)

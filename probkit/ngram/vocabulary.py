@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Literal, TypeAlias, overload
 
 import numpy as np
@@ -101,6 +102,13 @@ class Lexicon:
 
     def number(self, token: Token) -> int:
         return self.index.numbers.get(token, self.nothing if self.knows(token) else self.stranger)
+
+    def numbered(self, tokens: list[Token]) -> list[int]:
+        """`number` of each token of one sentence."""
+        if self.shared is None:
+            return list(map(self.index.numbers.get, tokens, repeat(self.stranger)))
+        own, known = self.index.numbers, self.shared.numbers
+        return [own.get(t, self.nothing) if t in known else self.stranger for t in tokens]
 
     def numbers(self, tokens: list[Token]) -> Integers:
         if self.shared is None:

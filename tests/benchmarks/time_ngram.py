@@ -112,8 +112,8 @@ def first_scoring(tokens, order):
     return scoring(tokens, order, first=True)
 
 
-def one_by_one(tokens, order):
-    lm, test = model(tokens, order), lines(split_files(tokens)[1])
+def one_by_one(tokens, order, smoother="ModifiedKneserNey"):
+    lm, test = model(tokens, order, smoother), lines(split_files(tokens)[1])
     lm.log_probability("the")
     return lambda: sum(lm.log_probability(sentence, 10) for sentence in test)
 
@@ -244,6 +244,8 @@ def rows():
     yield Row(
         "exact probability of 100,000 tokens", {"probkit": partial(exact_text, 100_000)}, repeats=1
     )
+    alone = {"probkit": partial(one_by_one, LARGE, 3, "AddAlpha")}
+    yield Row("one sentence at a time, add-one, order 3, 5M tokens", alone, goal=None, repeats=1)
     for count in (30, 300, 3000):
         alone = {"probkit": partial(adding_shards, count)}
         yield Row(f"sum of {count:,} shards, 1M tokens", alone, goal=None, repeats=1)

@@ -1,3 +1,4 @@
+import math
 import tracemalloc
 from fractions import Fraction
 
@@ -74,6 +75,8 @@ def test_scores_are_the_prior_times_each_language_model(smoothing, training, tes
         == [model.predict(test)] * 2
         == [argmax(expected)] * 2
     )
+    logs = {label: math.log(score) if score else -math.inf for label, score in expected.items()}
+    assert model.log_scores(test) == pytest.approx(logs)
     assert model.explain(test).verify()
     assert model.explain(test, most=2).verify()
 

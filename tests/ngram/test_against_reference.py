@@ -56,6 +56,7 @@ def test_exact_values_floats_and_working_equal_the_reference(
         assert or_none(lm.sentence_probability, sentence) == expected
         if expected is None:
             assert or_none(lm.log_probabilities, [sentence]) is None
+            assert or_none(lm.log_probability, sentence) is None
             continue
         bits = math.log2(expected) if expected else -math.inf
         assert lm.log_probabilities([sentence] * 2) == pytest.approx([bits] * 2, rel=1e-12)

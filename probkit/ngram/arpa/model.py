@@ -18,11 +18,8 @@ from probkit.ngram.conventions import END_ID, MARKERS, START_ID, Conventions
 from probkit.ngram.language_model import LanguageModel
 from probkit.ngram.vocabulary import Vocabulary
 from probkit.text.arrays import Floats, Mask
-from probkit.text.corpus import Encoded, pieces_of
-from probkit.text.threads import in_parallel
-from probkit.text.tokenizers import START, Token, Tokenizer, TokenizerLike
-
-_PIECE = 1 << 16  # tokens scored at a time
+from probkit.text.corpus import Encoded
+from probkit.text.tokenizers import Token, Tokenizer, TokenizerLike
 
 
 class ArpaModel(LanguageModel):
@@ -52,8 +49,8 @@ class ArpaModel(LanguageModel):
 
     def probability(self, word: Token, given: Iterable[Token] = ()) -> float:
         """P(word | given). Only the last `order - 1` words of `given` matter."""
-        ngram = list(self._ngram(word, given))
-        return 0.0 if ngram[-1] == START else math.exp(self._table.sentence_logs(ngram)[-1])
+        ids = self._table.numbered(self._ngram(word, given))
+        return 0.0 if ids[-1] == START_ID else math.exp(self._table.sentence_logs(ids)[-1])
 
     def _knows(self, token: Token) -> bool:
         return token in self._table.index.numbers
@@ -62,10 +59,7 @@ class ArpaModel(LanguageModel):
         return self._table.index.of_tokens(tokens, -1) >= 0
 
     def _token_logs(self, text: Encoded) -> Floats:
-        table = self._table
-        ids = table.index.of_tokens(text.words, table.stranger)[text.ids]
-        pieces = in_parallel(lambda p: table.token_logs(*p), pieces_of(ids, text.lengths, _PIECE))
-        return np.where(ids == START_ID, 0, np.concatenate([np.zeros(0), *pieces]))
+        return self._table.text_logs(text)
 
     def _key(self) -> Hashable:
         table = self._table

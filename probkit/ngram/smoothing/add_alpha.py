@@ -42,6 +42,10 @@ class AddAlpha(Smoother[W_co]):
         alpha = at.parameters["alpha"]
         return (at.count + alpha) / (at.total + alpha * at.size)
 
+    def weight(self, at: Evidence) -> Quantity:
+        alpha = at.parameters["alpha"]
+        return alpha / (at.total + alpha * at.size)
+
     def after_unseen(self, at: Evidence) -> Quantity | None:
         return None if self.alpha == 0 else 1 / at.size
 

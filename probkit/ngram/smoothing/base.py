@@ -66,6 +66,14 @@ class Smoother(Value, ABC, Generic[W_co]):
     def draw(self, at: Evidence, urn: Urn) -> int:
         """A word with that probability."""
 
+    @abstractmethod
+    def weight(self, at: Evidence) -> Quantity:
+        """A word that never follows this seen context has the weight times its `share`."""
+
+    def share(self, at: Evidence) -> Quantity:
+        """The part of that probability that the n-gram without its first word decides."""
+        return 1
+
     @property
     def backs_off(self) -> bool:
         """Is an unseen context the same as its longest ending that was seen?"""
@@ -112,6 +120,9 @@ class RelativeFrequency(Smoother[Fraction]):
     def probability(self, at: Evidence) -> Quantity:
         return at.count / at.total
 
+    def weight(self, at: Evidence) -> Quantity:
+        return 0
+
     def draw(self, at: Evidence, urn: Urn) -> int:
         return urn.follower(at)[0]
 
@@ -128,8 +139,8 @@ class BackOff(Smoother[W_co]):
     @abstractmethod
     def own(self, at: Evidence) -> Quantity: ...
 
-    @abstractmethod
-    def weight(self, at: Evidence) -> Quantity: ...
+    def share(self, at: Evidence) -> Quantity:
+        return self.probability(at)
 
     @property
     def backs_off(self) -> bool:

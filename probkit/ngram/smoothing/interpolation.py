@@ -103,8 +103,14 @@ class Interpolation(Smoother[W_co]):
     def probability(self, at: Evidence) -> Quantity:
         return self._mixture(at, len(self.weights))
 
+    def weight(self, at: Evidence) -> Quantity:
+        return 1
+
+    def share(self, at: Evidence) -> Quantity:
+        return self._mixture(at, at.order)
+
     def after_unseen(self, at: Evidence) -> Quantity:
-        return self._mixture(at, len(self.weights) if self.backs_off else at.order)
+        return self.probability(at) if self.backs_off else self.share(at)
 
     def draw(self, at: Evidence, urn: Urn) -> int:
         left = 1
