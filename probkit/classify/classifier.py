@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
 import numpy as np
@@ -51,6 +51,8 @@ else:
 
 Clues: TypeAlias = Mapping[Any, int]
 """The distinct factors of P(example | class), such as words, with the power of each."""
+
+_TIES_KEPT = 256
 
 
 class Classifier(Trained, ABC, Generic[D_contra, L, W_co]):
@@ -228,10 +230,12 @@ class Classifier(Trained, ABC, Generic[D_contra, L, W_co]):
         may_win = contenders(Estimates(logs, estimates.errors + self._log_prior[1]))
         winners: list[int] = may_win.argmax(axis=1).tolist()
         doubtful = (may_win.sum(axis=1) > 1) | ~np.isfinite(logs.max(axis=1))
+        # Many examples may have one tie, as all those with no known word do.
+        best = lru_cache(_TIES_KEPT)(lambda clues, places: self._best(dict(clues), places))
         for number in np.flatnonzero(doubtful).tolist():
-            places = [place for place in self._possible if may_win[number, place]]
+            places = tuple(place for place in self._possible if may_win[number, place])
             try:
-                winners[number] = self._best(self._clues(examples[number]), places)
+                winners[number] = best(tuple(self._clues(examples[number]).items()), places)
             except UndefinedError as error:
                 where = f"example {number + 1:,}: " * (len(examples) > 1)
                 raise UndefinedError(f"{where}{error}") from None

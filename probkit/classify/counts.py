@@ -18,7 +18,9 @@ from probkit.errors import LimitError, UndefinedError, UnsupportedError
 from probkit.io.models import State, require, tokens_from, tokens_state
 from probkit.numbers.arithmetic import power, product_of_powers, ratio
 from probkit.numbers.conversion import Number, whole_number
+from probkit.numbers.lazy import flint
 from probkit.numbers.notation import literal, show
+from probkit.numbers.rational import coprime_fraction
 from probkit.text.arrays import Floats, Integers
 from probkit.text.tokenizers import UNKNOWN, Token
 from probkit.text.word_index import WordIndex
@@ -30,6 +32,8 @@ UNKNOWN_RULES: tuple[Unknown, ...] = ("drop", "smooth", "token")
 DEFAULT_LIMIT = 100_000_000
 """The cells, features × classes, that a table may have unless `limit=` says otherwise."""
 MAX_COUNT = 2**53  # so that counts are exact as floats too
+_MANY_FACTORS = 500
+_FACTORED_AT_ONCE = 2**64
 
 
 class Counts(Value):
@@ -189,6 +193,10 @@ class Conditionals(Immutable):
         distinct, which = np.unique(counts, return_inverse=True)
         powers = np.bincount(which, times).astype(np.int64).tolist()
         tops, bottom = self._parts(distinct.astype(object), place)
+        if isinstance(self.alpha, Fraction) and sum(powers) > _MANY_FACTORS and all(tops):
+            scale = self.alpha.denominator
+            if (base := int(bottom * scale)) < _FACTORED_AT_ONCE:
+                return _over_power(list(map(int, tops * scale)), powers, base)
         return ratio(product_of_powers(zip(tops, powers, strict=True)), power(bottom, sum(powers)))
 
     def formula(self, count: Term, place: int, names: tuple[str, str]) -> Term:
@@ -235,3 +243,18 @@ class Conditionals(Immutable):
         return [f"Unseen in training, so {fate[self.unknown]}: {listed(unseen, show)}"] * bool(
             unseen
         )
+
+
+def _over_power(tops: list[int], powers: list[int], bottom: int) -> Fraction:
+    """Π (top / bottom) ** power. Primes are cancelled first: a long gcd would cost far more."""
+    above: list[tuple[int, int]] = []
+    below: list[tuple[int, int]] = []
+    for factor, times in flint.fmpz(bottom).factor():
+        prime, excess = int(factor), -times * sum(powers)
+        for place, exponent in enumerate(powers):
+            while tops[place] % prime == 0:
+                tops[place] //= prime
+                excess += exponent
+        (above if excess > 0 else below).append((prime, abs(excess)))
+    above += zip(tops, powers, strict=True)
+    return coprime_fraction(int(product_of_powers(above)), int(product_of_powers(below)))

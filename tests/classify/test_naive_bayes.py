@@ -204,6 +204,16 @@ def test_a_long_posterior_is_exact_and_prints():
     assert zeroed.pmf(1) == expected[1] / (expected[1] + 2 * expected[2])
 
 
+@pytest.mark.parametrize("kind", ["multinomial", "bernoulli"])
+@pytest.mark.parametrize("alpha", [0, 1, F(2, 3), F(1, 10**30)])
+def test_long_scores_are_in_lowest_terms(kind, alpha):
+    random = Random(0)
+    train = [[random.randrange(600) for _ in range(400)] for _ in range(6)]
+    labels, document = [0, 0, 1, 1, 1, 1], train[0] + train[1]
+    nb = NaiveBayes.fit(train, labels, kind=kind, alpha=alpha)
+    assert nb.scores(document) == reference.scores(train, labels, document, kind=kind, alpha=alpha)
+
+
 def test_a_long_text_is_read_as_a_short_one_is():
     nb = NaiveBayes.fit(["It's fine.", "Bad, 'bad'!"], [0, 1], lowercase=True)
     text = "it's BAD, 'Fine'. " * 200
