@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from decimal import Context, Decimal, Inexact, localcontext
 from fractions import Fraction
-from operator import mul
+from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from probkit.errors import InputError
-from probkit.io.frames import in_double_precision, is_missing
+from probkit.io.floats import in_double_precision, printed_decimals
+from probkit.io.frames import is_missing
 from probkit.numbers.conversion import measured
 from probkit.numbers.notation import literal
 from probkit.numbers.rational import fraction, over_one_denominator
-from probkit.text.arrays import Floats, Integers
+from probkit.text.arrays import Floats, Integers, run_starts
 
 # A decimal of at most 15 digits is the one that its nearest float prints as.
 _MAX_MANTISSA = 10**15
 _MAX_PLACES = 22  # 10**22 is the last power of ten that a float holds exactly
 _MAX_SQUARES = 2**62  # half of what an int64 holds, since the sum is judged in floats
-_EXACT = Context(prec=2000, traps=[Inexact])  # room for the squares of any floats
+_LIMB = 19  # bits: three hold 17 digits
+_MAX_TERMS = _MAX_SQUARES >> 2 * _LIMB
 
 
 class Moments(NamedTuple):
@@ -73,12 +74,12 @@ def moments_by_class(values: Sequence[Any], members: list[Integers]) -> list[Mom
     elif decimals := _short_decimals(floats):
         integers, scale = decimals
     else:
-        return [_of_floats(floats[rows].tolist()) for rows in members]
+        return _of_decimals(*printed_decimals(floats), members)
     return [_of_integers(integers[rows], scale) for rows in members]
 
 
 def _short_decimals(floats: Floats) -> tuple[Any, int] | None:
-    """The floats as integers over a power of ten, if that takes at most 15 digits."""
+    """The floats as integers over one power of ten, if an int64 holds the sum of their squares."""
     largest = float(np.abs(floats).max())
     for scale in (10**places for places in range(_MAX_PLACES + 1)):
         if largest * scale >= _MAX_MANTISSA:
@@ -88,8 +89,8 @@ def _short_decimals(floats: Floats) -> tuple[Any, int] | None:
             if not np.array_equal(integers / float(scale), part):
                 break
         else:
-            overflows = integers.dot(integers) >= _MAX_SQUARES
-            return integers.astype(np.int64).astype(object if overflows else np.int64), scale
+            fits = integers.dot(integers) < _MAX_SQUARES
+            return (integers.astype(np.int64), scale) if fits else None
     return None
 
 
@@ -97,7 +98,28 @@ def _of_integers(integers: Any, scale: int) -> Moments:
     return Moments(fraction(integers.sum(), scale), fraction(integers.dot(integers), scale**2))
 
 
-def _of_floats(floats: list[float]) -> Moments:
-    decimals = list(map(Decimal, map(repr, floats)))
-    with localcontext(_EXACT):
-        return Moments(Fraction(sum(decimals)), Fraction(sum(map(mul, decimals, decimals))))
+def _of_decimals(digits: Integers, places: Integers, members: list[Integers]) -> list[Moments]:
+    """Of digits / 10**places. Those of one class and one number of places are added in int64."""
+    rows = np.concatenate(members)
+    digits, shifts = digits[rows], places.max() - places[rows]
+    kinds = int(shifts.max()) + 1
+    groups = np.arange(len(members)).repeat(list(map(len, members))) * kinds + shifts
+    order = groups.astype(np.min_scalar_type(len(members) * kinds)).argsort(kind="stable")
+    digits, groups = digits[order], groups[order]
+    is_start = run_starts(groups)
+    is_start[::_MAX_TERMS] = True
+    starts = is_start.nonzero()[0]
+
+    def sums(terms: Integers) -> Any:
+        return np.add.reduceat(terms, starts).astype(object)
+
+    mask = (1 << _LIMB) - 1
+    limbs = list(enumerate([digits & mask, digits >> _LIMB & mask, digits >> 2 * _LIMB]))
+    first = sum(sums(a) << _LIMB * i for i, a in limbs)
+    pairs = combinations_with_replacement(limbs, 2)
+    second = sum(sums(a * b) << _LIMB * (i + j) + (i != j) for (i, a), (j, b) in pairs)
+    classes, shifts = np.divmod(groups[starts], kinds)
+    scales, firsts = 10 ** shifts.astype(object), run_starts(classes).nonzero()[0]
+    totals = np.add.reduceat([first * scales, second * scales**2], firsts, axis=1)
+    unit = Fraction(10) ** -int(places.max())
+    return [Moments(first * unit, second * unit**2) for first, second in totals.T]

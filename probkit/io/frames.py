@@ -113,6 +113,8 @@ def read_column(values: Any) -> Any:
     """An array if all the values are numbers, and otherwise a list with None for the missing."""
     import numpy as np
 
+    from probkit.io.floats import in_double_precision
+
     if not hasattr(values, "dtype") and not hasattr(values, "to_pylist"):
         return _with_none(list(values))
     array = values.to_numpy() if hasattr(values, "to_list") else np.asanyarray(values)
@@ -125,12 +127,6 @@ def read_column(values: Any) -> Any:
     # A library's own list keeps whole numbers and dates as they are, where its array may not.
     own = next(name for name in ("to_pylist", "to_list", "tolist") if hasattr(values, name))
     return _with_none(getattr(values, own)())
-
-
-def in_double_precision(array: Any) -> Any:
-    """Short floats as the doubles that print as they do: widened, 0.1 would be 0.10000000149."""
-    is_short = array.dtype.kind == "f" and array.itemsize < 8
-    return array.astype(str).astype(float) if is_short else array
 
 
 def _with_none(items: list[Any]) -> list[Any]:

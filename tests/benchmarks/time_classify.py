@@ -96,6 +96,13 @@ def table(name, size, places=2, seed=0):
     return values.tolist(), [f"class {label:02}" for label in labels.tolist()]
 
 
+def in_array(data, **options):
+    import numpy as np
+
+    rows, labels = data(**options)
+    return np.array(rows), labels
+
+
 def firsts(labels):
     return sum(label == "class 00" for label in labels)
 
@@ -256,3 +263,5 @@ def rows():
     fits = partial(our_rows, "Gaussian"), partial(their_rows, "Gaussian")
     data = partial(table, "Gaussian", SIZES[0], places=None)
     yield beside("Gaussian, the same on 5,000 rows of 17-digit floats", both, data, fits=fits)
+    data = partial(in_array, partial(table, "Gaussian", SIZES[1]))
+    yield beside("Gaussian, the same on an array of 50,000 rows", both, data, fits=fits)

@@ -43,6 +43,23 @@ def test_moments_are_exact_at_every_scale(values):
     assert (found.mean(), found.variance()) == (mean(exact), pvariance(exact) + 1)
 
 
+@pytest.mark.parametrize("kind", [np.float16, np.float32, np.float64])
+def test_a_float_of_any_width_is_the_decimal_that_it_prints_as(kind):
+    random, limits = np.random.default_rng(0), np.finfo(kind)
+    edges = np.append(10.0 ** np.arange(-9, 20), 2.0 ** np.arange(-30, 60))
+    edges = edges[edges < limits.max / 2].astype(kind)
+    halfway = random.integers(1, 2**15, 1000) / 2.0 ** random.integers(0, 30, 1000)
+    parts = [random.normal(size=1000), halfway, [0, limits.max, limits.smallest_subnormal]]
+    parts += [edges, -np.nextafter(edges, kind(0)), np.nextafter(edges, kind(np.inf))]
+    values = np.concatenate(parts).astype(kind)
+    labels = random.integers(3, size=len(values))
+    model = GaussianNaiveBayes.fit(values[:, None], labels)
+    for label in model.labels:
+        exact = [F(str(value)) for value in values[labels == label]]
+        found = model.distribution(column=0, given=label)
+        assert (found.mean(), found.variance()) == (mean(exact), pvariance(exact))
+
+
 @pytest.mark.parametrize("scale", [F(1, 10**200), F(1, 10**40), 10**40, 10**200])
 def test_gaussian_decisions_do_not_depend_on_the_unit(scale):
     model = GaussianNaiveBayes.fit([[x * scale] for x in (1, 3, 6, 10)], ["a", "a", "b", "b"])
