@@ -8,6 +8,8 @@ from typing import Any
 import sympy
 
 from probkit.distributions.categorical import Categorical
+from probkit.distributions.data import Data, observed, require_all, vector
+from probkit.distributions.finite import merged
 from probkit.distributions.protocol import Distribution
 from probkit.errors import InputError
 
@@ -32,6 +34,12 @@ class Independent:
 
     def region(self, point: Sequence[sympy.Expr]) -> sympy.Basic:
         return sympy.And(*[part.region(x) for part, x in zip(self.parts, point, strict=True)])
+
+    def likelihood(self, data: Data) -> sympy.Expr:
+        rows = observed(data, vector, fractional=False)
+        require_all(rows, lambda row: len(row) == self.dimension, f"{self.dimension} numbers")
+        columns = (merged((row[n], k) for row, k in rows.items()) for n in range(self.dimension))
+        return sympy.Mul(*[p.likelihood(c) for p, c in zip(self.parts, columns, strict=True)])
 
     def __repr__(self) -> str:
         return repr(list(self.parts))

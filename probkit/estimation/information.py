@@ -157,7 +157,9 @@ def _of_formula(problem: Problem, model: AnyDistribution) -> dict[Pair, sympy.Ex
     density = problem.inner(formula_of(model, point))
     log = logarithm(density, problem.signs.given((a.xreplace(plain), r) for a, r in support))
     pieces = [c for part in log.atoms(sympy.Piecewise) for _, c in part.args]
-    if any(map(problem.varies, [*pieces, *log.atoms(sympy.Max, sympy.Min)])):
+    jumps = log.atoms(sympy.Max, sympy.Min, sympy.floor, sympy.ceiling, sympy.sign, sympy.Heaviside)
+    corners = [part for part in log.atoms(sympy.Abs) if not part.has(*point)]
+    if any(map(problem.varies, [*pieces, *jumps, *corners])):
         raise UnsupportedError(f"the pieces of {model!r} may move or jump with its parameters")
     amounts = {pair: _averaged(log, *pair) for pair in combinations_with_replacement(unknowns, 2)}
     kernels = {k for amount in amounts.values() for k in separated(amount, point) if k != 1}

@@ -24,6 +24,7 @@ from probkit.estimation.problem import Found, Problem, distribution_of, paramete
 from probkit.estimation.result import Answer, Estimate
 from probkit.estimation.sample import Sample
 from probkit.estimation.steps import Assumption, between, hat
+from probkit.estimation.tables import Table
 from probkit.numbers.algebra import factored
 from probkit.numbers.enclosure import enclose
 from probkit.numbers.roots import Root, sign_at
@@ -74,6 +75,7 @@ def by_moments(model: Single, data: Data | None, parameters: Parameters) -> Esti
         raise InputError("an interval has no value to average: use derive_mle")
     problem = Problem(chosen, symbols, model.conditions(), Sample(symbols, rows))
     if isinstance(model, Categorical):
+        Table.of(model, data)  # refuses an observation that is no outcome
         problem.settle_signs(sympy.Add(*[sympy.Dummy() * mass for _, mass in model.items()]))
         problem.sample.observe(None, real=True)
     else:
@@ -84,7 +86,8 @@ def by_moments(model: Single, data: Data | None, parameters: Parameters) -> Esti
         if any(problem.varies(factored(gap)) for gap in gaps):
             moments.append(moment)
             pairs = zip(solutions, gaps, strict=True)
-            solutions = [more for found, gap in pairs for more in _extended(problem, found, gap)]
+            extended = (more for found, gap in pairs for more in _extended(problem, found, gap))
+            solutions = list({frozenset(more.items()): more for more in extended}.values())
         if all(len(found) == len(chosen) for found in solutions):
             break
     found = _the_one(problem, moments, solutions)
@@ -142,6 +145,13 @@ def _moments(expected: Expectations) -> Iterator[Moment]:
 def _extended(problem: Problem, found: Found, gap: sympy.Expr) -> Iterator[Found]:
     """Each way to solve one more equation for one more unknown, within the range."""
     left = [t for t in problem.unknowns if t not in found]
+    factors = [f for f in _doubtful_factors(problem, gap) if f.has(*left)]
+    if not problem.varies(factored(gap)):
+        yield from [found] * (0 in problem.signs.possible(gap))
+        return
+    if len(factors) > 1 and len([t for t in left if gap.has(t)]) > 1:  # a b = 0 where either is
+        yield from (more for factor in factors for more in _extended(problem, found, factor))
+        return
     t, roots = _roots(problem, gap, [t for t in left if gap.has(t)], len(left) == 1)
     if roots is None:
         yield found | {t: sympy.Eq(gap, 0, evaluate=False)}
@@ -154,6 +164,11 @@ def _extended(problem: Problem, found: Found, gap: sympy.Expr) -> Iterator[Found
             yield more
 
 
+def _doubtful_factors(problem: Problem, gap: sympy.Expr) -> list[sympy.Expr]:
+    above = factored(gap).as_numer_denom()[0]
+    return [f for f in sympy.Mul.make_args(above) if 0 in problem.signs.possible(f)]
+
+
 def _upright(problem: Problem, value: sympy.Expr) -> sympy.Expr:
     return problem.signs.upright(value.replace(lambda part: part.is_Mul, problem.signs.upright))
 
@@ -162,9 +177,7 @@ def _roots(
     problem: Problem, gap: sympy.Expr, unknowns: list[sympy.Symbol], is_last: bool
 ) -> tuple[sympy.Symbol, list[sympy.Expr] | None]:
     """An unknown and its values; None if the equation must stand for them."""
-    above = factored(gap).as_numer_denom()[0]
-    factors = [f for f in sympy.Mul.make_args(above) if 0 in problem.signs.possible(f)]
-    options = []
+    factors, options = _doubtful_factors(problem, gap), []
     for t in reversed(unknowns):
         with suppress(UnsupportedError):
             options.append((t, closed_roots(sympy.Mul(*factors), t, problem.signs)))
@@ -182,11 +195,12 @@ def _roots(
         if low.is_infinite or high.is_finite:
             raise
     trials = [low + sympy.S(2) ** n for n in range(-4, 10)]
-    for a, b in pairwise(trials):
-        if sign_at(function_of(value, t), a) != sign_at(function_of(value, t), b):
-            where = between(t, Ends(End(a, True), End(b, True)))
-            problem.steps.append(Assumption("Assumed, not proved: every solution is here", [where]))
-            return t, sign_chart(value, t, a, b).points
+    signs = {point: sign_at(function_of(value, t), point) for point in trials}
+    if changes := [(a, b) for a, b in pairwise(trials) if signs[a] != signs[b]]:
+        a, b = changes[0][0], changes[-1][1]
+        where = between(t, Ends(End(a, True), End(b, True)))
+        problem.steps.append(Assumption("Assumed, not proved: every solution is here", [where]))
+        return t, sign_chart(value, t, a, b).points
     raise UnsupportedError(f"no solution of the moment equations in {t} can be certified")
 
 
@@ -196,7 +210,7 @@ def _the_one(problem: Problem, moments: list[Moment], solutions: list[Found]) ->
         wanted = [part for m in moments for part in (" and ", m.model, EQUALS, m.sample)][1:]
         raise UndefinedError(f"no value of {names} in the range has {plain(wanted)}")
     found = solutions[0]
-    if len(found) < len(problem.unknowns):
+    if min(map(len, solutions)) < len(problem.unknowns):
         raise UndefinedError(f"the first moments do not determine {names}: use derive_mle")
     if len(solutions) > 1:
         kind = UndefinedError if problem.sample.counts else UnsupportedError

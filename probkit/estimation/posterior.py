@@ -124,11 +124,16 @@ def posterior(request: Request) -> Derivation[AnyDistribution]:
         shares = Categorical.from_counts({v: mass * chance for v, (mass, chance) in rows.items()})
         step = BayesTable("Prior × likelihood at each value, as a share of their sum", rows, shares)
         return Derivation(title, [step], shares, {str(t): t for t in request.parameters})
-    is_free = table is not None and table.is_free(request.parameters, request.prior)
-    if is_free and table is not None and table.masses == request.parameters:
+    # A Dirichlet follows the table's order, which the parameters have if only the last is left out.
+    if (
+        table is not None
+        and table.is_free(request.parameters, request.prior)
+        and len(table.moving(request.parameters)) == len(table.masses)
+        and table.masses[:-1] != request.parameters
+    ):
         problem = request.problem([])
         powers, _ = state_free_table(problem, table, request.prior)
-        powers = {problem.names[t]: n.xreplace(problem.names) for t, n in powers.items()}
+        powers = {t.xreplace(problem.names): n.xreplace(problem.names) for t, n in powers.items()}
         result: AnyDistribution = Dirichlet([n + 1 for n in powers.values()])
         kernel = sympy.Mul(*[t**n for t, n in powers.items()])
         reason = "Times the prior, that is a power of each mass, as the density of a Dirichlet is"

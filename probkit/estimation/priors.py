@@ -17,17 +17,19 @@ from probkit.distributions.protocol import Distribution
 from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.estimation.likelihood import with_gammas
 from probkit.estimation.observations import AnyDistribution, dimension_of, shaped
-from probkit.estimation.problem import Problem
+from probkit.estimation.problem import Problem, require_whole_outcomes
 from probkit.estimation.steps import LOG_LIKELIHOOD, LogDensity, Rewriting, varying
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import compare
 from probkit.numbers.conversion import exact, is_number
+from probkit.numbers.large import substituted
 from probkit.numbers.messages import named
 from probkit.numbers.notation import literal
 from probkit.symbolic.cells import Claim
 from probkit.symbolic.logarithms import logarithm
 from probkit.symbolic.positivity import never_negative
 from probkit.symbolic.regions import ALLOWED, assumed_of, claims_of, ends_of, real_where
+from probkit.symbolic.singularities import is_finite
 from probkit.symbolic.terms import separated
 
 if TYPE_CHECKING:
@@ -89,6 +91,7 @@ def _of_distribution(prior: AnyDistribution, parameters: tuple[sympy.Expr, ...])
             f"the discrete prior {prior!r} works only as the whole prior, with data and no "
             "covariates or intervals"
         )
+    require_whole_outcomes(prior)
     x = shaped(prior, point)
     whole = [sympy.Eq(x, sympy.floor(x), evaluate=False)] if prior.is_discrete else []
     conditions = [*sympy.And.make_args(prior.region(x)), *whole, *prior.conditions()]
@@ -150,6 +153,13 @@ def assume_bounded(problem: Problem) -> None:
             problem.restrict([(weight, ">=")])
 
 
+def _is_allowed(model: AnyDistribution, at: dict[sympy.Symbol, sympy.Expr]) -> bool:
+    try:
+        return all(c.xreplace(at) is not sympy.false for c in model.conditions())
+    except TypeError:  # a condition compares something that has no value there
+        return False
+
+
 def bayes_table(
     model: AnyDistribution, prior: Finite[Any, Any], parameters: list[sympy.Symbol], data: Data
 ) -> BayesRows:
@@ -165,11 +175,15 @@ def bayes_table(
         at = dict(zip(parameters, map(expression, values), strict=True))
         claims = [(a.xreplace(at), r) for t in parameters for a, r in assumed_of(t)]
         signs = all(compare(amount, 0) in ALLOWED[relation] for amount, relation in claims)
-        if not signs or any(c.xreplace(at) is sympy.false for c in model.conditions()):
+        if not signs or not _is_allowed(model, at):
             raise InputError(
                 f"the prior allows {names} = {literal(outcome)}, and {model!r} does not"
             )
-        table[outcome] = expression(mass), likelihood.xreplace(at)
+        if not is_finite(chance := substituted(likelihood, at)):
+            raise UnsupportedError(
+                f"the likelihood's formula is not finite at {names} = {literal(outcome)}"
+            )
+        table[outcome] = expression(mass), chance
     if all(mass * chance == 0 for mass, chance in table.values()):
         raise UndefinedError(f"the data are impossible for every {names} that the prior allows")
     return table

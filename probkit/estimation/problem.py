@@ -10,6 +10,7 @@ import sympy
 from probkit.derivation.lines import Line, joined
 from probkit.derivation.steps import Note, Step
 from probkit.distributions.categorical import Categorical
+from probkit.distributions.countable import Countable
 from probkit.distributions.protocol import Distribution
 from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.estimation.independent import Independent
@@ -58,7 +59,14 @@ def distribution_of(model: object) -> AnyDistribution:
             "the model must be a distribution with sympy symbols for its parameters, such as "
             f"Bernoulli(theta), not {literal(model)}"
         )
+    require_whole_outcomes(found)
     return found
+
+
+def require_whole_outcomes(model: AnyDistribution) -> None:
+    """A mass function is simplified, summed and read at whole numbers only."""
+    if isinstance(model, Countable):
+        model.point()  # it refuses if there are others
 
 
 def parameters_of(
@@ -95,6 +103,14 @@ def _symbols_in(value: Any) -> Iterator[sympy.Symbol]:
         yield from sympy.ordered(value.free_symbols - labels)
 
 
+def _has_holes(t: sympy.Symbol) -> bool:
+    """Do its assumptions say more than its sign, and that it is whole?"""
+    signs = ("positive", "negative", "nonnegative", "nonpositive", "integer")
+    plain = sympy.Dummy(real=True, **{name: True for name in signs if t.assumptions0.get(name)})
+    facts = ("zero", "integer", "rational", "even", "prime", "composite")
+    return any(t.assumptions0.get(f) not in (None, plain.assumptions0.get(f)) for f in facts)
+
+
 class Problem:
     """Built up by a model and a prior, and then maximised.
 
@@ -113,6 +129,11 @@ class Problem:
         if len(by_name) < len(set(symbols)):
             raise InputError(
                 f"two of the symbols {literal(list(symbols))} share a name: rename one"
+            )
+        for t in filter(_has_holes, parameters):
+            raise UnsupportedError(
+                f"a parameter ranges over an interval, or its whole numbers: declare {t} by its "
+                "sign and integer=True alone, and write 2*t for an even number"
             )
         self.sample, self.steps = sample, list[Step]()
         self.objective: sympy.Expr = ZERO
@@ -159,7 +180,7 @@ class Problem:
 
     def tie(self, t: sympy.Symbol, value: sympy.Expr) -> None:
         """Let a parameter follow from the others."""
-        self.tied[t] = value
+        self.tied = {s: old.xreplace({t: value}) for s, old in self.tied.items()} | {t: value}
         self.unknowns = tuple(other for other in self.unknowns if other != t)
         self.claims = [(amount.xreplace(self.tied), relation) for amount, relation in self.claims]
 
@@ -236,6 +257,10 @@ class Problem:
         self.restrict(self.claims, self.inner(formula))
         for claim in sorted(self.row_claims, key=lambda claim: self.varies(claim[0])):
             self._require_of_covariates(claim)
+        for amount in map(self.inner, self._whole):
+            values = self._at_each_row(amount) if amount.has(*self.sample.covariates) else ()
+            if any(value.is_integer is False for value in values):
+                raise InputError(f"the model needs a whole {amount} in every observation")
         for t in () if self.has_prior else self.unknowns:  # a prior may favour either sign
             self._take_scale_as_positive(t, self.inner(formula))
         positive = {
@@ -255,15 +280,19 @@ class Problem:
         cell = Cell().where(renamed(row.claim for row in self.signs.cell))
         self.signs = self.signs.within(cell or Cell())
 
+    def _at_each_row(self, amount: sympy.Expr) -> list[sympy.Expr]:
+        """The amount at each distinct row of the covariates' values."""
+        sample, width = self.sample, len(self.sample.covariates)
+        rows = {row[-width:] for row in (*(sample.rows or ()), *sample.censored)}
+        values = (dict(zip(sample.covariates, map(sympy.S, row), strict=True)) for row in rows)
+        return [amount.xreplace(at) for at in values]
+
     def _require_of_covariates(self, claim: Claim) -> None:
         sample, (amount, relation) = self.sample, claim
         if self.is_proved(claim):
             return
         if sample.counts is not None:
-            width = len(sample.covariates)
-            rows = {row[-width:] for row in (*sample.counts, *sample.censored)}
-            values = (dict(zip(sample.covariates, map(sympy.S, row), strict=True)) for row in rows)
-            claims = [(amount.xreplace(at), relation) for at in values]
+            claims = [(value, relation) for value in self._at_each_row(amount)]
             if any(a.is_number and not self.is_proved((a, r)) for a, r in claims):
                 raise InputError(f"the model needs {plain(stated(claim))} of every observation")
             self.restrict(claims)

@@ -16,12 +16,14 @@ from probkit.distributions.categorical import Categorical
 from probkit.distributions.data import Data, label, number, observed, require_all, tally, vector
 from probkit.distributions.families.beta import Dirichlet
 from probkit.distributions.families.multinomial import Multinomial
+from probkit.distributions.finite import require_distinct
 from probkit.distributions.parameters import COUNT
 from probkit.errors import InputError, UnsupportedError
 from probkit.estimation.problem import Problem
 from probkit.estimation.steps import Assumption, Likelihood, varying
 from probkit.numbers.algebra import expanded, factored
 from probkit.numbers.arithmetic import expression
+from probkit.numbers.lazy import has_symbols
 from probkit.numbers.messages import named
 from probkit.numbers.notation import literal, show
 from probkit.symbolic.logarithms import logarithm
@@ -48,6 +50,9 @@ class Table:
         if not isinstance(model, Categorical):
             return None
         weights, total = model.weights()
+        if any(has_symbols(x) and x.has(*model.free_symbols) for x in weights):
+            raise UnsupportedError(f"the outcomes of {model!r} move with its parameters")
+        require_distinct(list(weights))
         masses = {x: expression(weight) / total for x, weight in weights.items()}
         if data is None:
             return cls(list(masses), list(masses.values()), None)
@@ -190,7 +195,14 @@ def state_product(
 
 def _substitute_constraint(problem: Problem, table: Table) -> None:
     """Use "the masses sum to 1" to write one parameter in terms of the rest."""
-    for excess in problem.constraints:
+    for excess in (constraint.xreplace(problem.tied) for constraint in problem.constraints):
+        if vanishes(excess):
+            continue
+        if not problem.varies(excess):
+            raise InputError(
+                "the parameters cannot sum both to what the table leaves and to what the prior "
+                "asks: give the prior a component for each outcome"
+            )
         # (p + q + r)² = 1 has a second solution, which only turns every sign round.
         turned = {t: -t for t in problem.unknowns}
         even = all(vanishes(m - m.xreplace(turned)) for m in map(problem.inner, table.masses))

@@ -58,3 +58,20 @@ def test_a_moment_that_holds_no_parameter_is_passed_over():
 def test_refusals(model, data, error, words):
     with pytest.raises(error, match=words):
         derive_moments(model, data)
+
+
+def test_a_mean_that_is_a_product_is_0_by_either_factor():
+    assert derive_moments(pk.Gaussian(a * b, variance=1 + b), data=[-2, 2]).result == {a: 0, b: 3}
+    with pytest.raises(UndefinedError, match="do not determine"):
+        derive_moments(pk.Gaussian(a * b, variance=1 + a), data=[-1, 1])
+
+
+def test_two_shapes_give_a_weibull_one_mean():
+    assert stats.weibull_min.mean([1.540294482, 3.518563296]) == pytest.approx(0.9)
+    with pytest.raises(UndefinedError, match=r"1\.54.* and .*3\.51"):
+        derive_moments(pk.Weibull(a, scale=1), data=[0.9])
+
+
+def test_an_observation_must_be_an_outcome_of_the_table():
+    with pytest.raises(InputError):
+        derive_moments(pk.Categorical({1: a, 2: 1 - a}), data=[0, 3])

@@ -136,3 +136,23 @@ def test_an_observation_may_be_a_symbol():
     derivation = derive_posterior(pk.Binomial(n, p), pk.Beta(a, b), [x], parameters=[p])
     assert derivation.result == pk.Beta(a + x, b + n - x)
     assert derivation.verify()
+
+
+def test_a_dirichlet_follows_the_table_for_the_posterior_as_for_its_mode():
+    table, prior, data = pk.Categorical({1: 1 - a, 2: a}), pk.Dirichlet([2, 5]), [1, 2, 2]
+    found = derive_posterior(table, prior, data)
+    assert found.result == pk.Dirichlet([3, 7])
+    assert found.verify()
+    assert pk.derive_map(table, prior, data).result == {a: sympy.Rational(7 - 1, 3 + 7 - 2)}
+
+
+def test_a_finite_prior_with_a_list_of_models():
+    prior = pk.Categorical.uniform([1, 2])
+    found = derive_posterior([pk.Poisson(t), pk.Poisson(2 * t)], prior, [(1, 3), (1, 0)]).result
+    scores = [stats.poisson.pmf([1, 1, 3, 0], [s, s, 2 * s, 2 * s]).prod() for s in (1, 2)]
+    assert float(found.pmf(1)) == pytest.approx(scores[0] / sum(scores))
+
+
+def test_a_finite_prior_on_a_value_at_which_the_model_divides_by_zero():
+    with pytest.raises(pk.InputError, match="allows theta = 0"):
+        derive_posterior(pk.Bernoulli(1 / t), pk.Categorical.uniform([0, 2]), [1])

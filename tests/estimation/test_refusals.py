@@ -62,3 +62,34 @@ def test_refusals(model, data, error, words):
 def test_parameters_must_be_the_models_own(parameters):
     with pytest.raises(InputError, match="model's own symbols"):
         derive_mle(BELL, parameters=parameters)
+
+
+def test_outcomes_that_are_not_whole_are_not_taken_to_be():
+    halves = pk.RandomVariable(pk.Poisson(POSITIVE)) + sympy.S.Half
+    with pytest.raises(UnsupportedError, match="not whole"):
+        pk.fisher_information(halves)
+    with pytest.raises(UnsupportedError, match="not whole"):
+        derive_mle(halves, data=[sympy.Interval.Ropen(0, 1)])
+
+
+@pytest.mark.parametrize("assumption", ["even", "odd", "prime", "nonzero", "irrational"])
+def test_an_estimate_never_breaks_an_assumption_of_its_symbol(assumption):
+    with pytest.raises(UnsupportedError, match="interval"):
+        derive_mle(pk.Gaussian(sympy.Symbol("g", **{assumption: True}), sd=1), data=[0])
+
+
+@pytest.mark.parametrize(
+    "model", [pk.Categorical({t: t, 0: 1 - t}), pk.Gaussian(sympy.floor(t), sd=1)], ids=str
+)
+def test_no_information_where_outcomes_move_or_the_model_jumps(model):
+    with pytest.raises(UnsupportedError, match="move"):
+        pk.fisher_information(model)
+
+
+def test_tables_and_covariates_that_make_no_model():
+    with pytest.raises(UndefinedError, match="is 0 for every"):
+        derive_mle(pk.Categorical({1: a, 2: b, 3: 1}), data=[1, 2])
+    with pytest.raises(InputError, match="component for each outcome"):
+        pk.derive_map(pk.Categorical({1: a, 2: b, 3: "1/2"}), pk.Dirichlet([2, 5]), data=[1, 2])
+    with pytest.raises(InputError, match="whole"):
+        derive_mle(pk.Binomial(a, t), data=[1, 1], covariates={a: [2, 2.5]})

@@ -162,6 +162,8 @@ def free_masses(problem: Problem, table: Table, prior: object) -> Found:
         )
     if table.seen is None and len(weights) == len(table.masses):
         total += sample.size - sympy.Add(*[sample.counted(n + 1) for n in range(len(weights))])
+    if share.is_nonpositive:
+        raise problem.impossible()
     _require_a_maximum(problem, weights, total)
     i, mass = sample.index, sample.family("p", "mass")[sample.index]
     weight = sample.counted(i) if prior is None else sample.family("w", nonnegative=True)[i]
