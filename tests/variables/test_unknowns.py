@@ -319,3 +319,51 @@ def test_verify_catches_a_changed_number_in_any_step(working):
         steps = [wrong if other is step else other for other in working.steps]
         with pytest.raises(VerificationError):
             Derivation("", steps, working.result).verify()
+
+
+REAL = sympy.Symbol("t", real=True)
+
+
+@pytest.mark.parametrize(
+    ("amount", "facts"),
+    [
+        (P(A), {P(A): p + 1 / p}),
+        (P(A), {P(A): REAL, P(B): REAL + 2, P(A, B): 0}),
+        (Var(X), {Var(X): -(REAL**2) - p}),
+        (Corr(X, Y), {Var(X): REAL, Var(Y): REAL, Cov(X, Y): 2 * REAL}),
+    ],
+)
+def test_facts_that_hold_at_no_value_of_their_symbols(amount, facts):
+    with pytest.raises((InputError, UnsupportedError), match="no probability space"):
+        deduce(amount, facts)
+
+
+def test_facts_in_symbols_leave_an_amount_open_only_in_spaces_that_exist():
+    assert deduce(P(~A), {P(A): REAL - 100}) == 101 - REAL
+    with pytest.raises(UndefinedError, match="open"):
+        deduce(P(A, B), {P(A): a, P(B): b})
+    with pytest.raises(UnsupportedError):  # t must be 0, and then so is the answer
+        deduce(P(A, B), {P(A): REAL, P(B): -REAL})
+
+
+@pytest.mark.parametrize(
+    ("amount", "facts"),
+    [
+        (REAL * E(X), {}),  # 0 at t = 0
+        (E(Y), {E(X): sympy.sqrt(E(Y))}),  # never negative
+        (P(A), {(P(A) - p) * (P(A) - 2 * p): 0}),  # 2 p may be above 1
+    ],
+)
+def test_bounds_that_would_be_too_wide_are_refused(amount, facts):
+    with pytest.raises(UnsupportedError):
+        bounds(amount, facts)
+
+
+def test_a_question_that_the_facts_give_no_value():
+    for amount, facts in [(sympy.log(P(A)), {P(A): 0}), (P(1 / E(X) < X), {E(X): 0})]:
+        with pytest.raises(UndefinedError):
+            deduce(amount, facts)
+
+
+def test_one_cut_in_two_spellings():
+    assert (sympy.log(4) < X) == (2 * sympy.log(2) < X)

@@ -153,6 +153,9 @@ def cases_of(facts: Sequence[Fact], asked: sympy.Expr) -> list[Case]:
         (a, b), (c, d) = (as_quotient(region.coordinates(side)) for side in fact)
         equations.append(Equation(multiplied_out(a * d - c * b), place))
         nonzero += [b, d]
+    sides = sympy.Tuple(asked, *[side for fact in facts for side in fact])
+    logs = (log.args[0] for log in sides.atoms(sympy.log) if log.has(Quantity))
+    nonzero[:0] = [as_quotient(region.coordinates(argument))[0] for argument in logs]
     names = region.names if isinstance(region, Covariances) else ()
     scales = [step for step in map(Rescaled, names) if step.is_harmless(facts, asked)]
     try:

@@ -64,8 +64,8 @@ def _free_in_entries(matrix: sympy.Matrix) -> dict[tuple[int, ...], list[Quantit
 
 
 class Covariances(Region):
-    def __init__(self, names: Sequence[str]) -> None:
-        self.names = names
+    def __init__(self, names: Sequence[str], is_sure: bool = True) -> None:
+        self.names, self.is_sure = names, is_sure
 
     def _matrix(self, system: System) -> sympy.Matrix:
         spend(500 * len(self.names) ** 2, "checking a covariance matrix", "use fewer variables")
@@ -100,9 +100,10 @@ class Covariances(Region):
 
     def forced(self, system: System) -> Forced:
         matrix = self._matrix(system)
-        for block in self._blocks(matrix, None):
-            if any(sign(factored(m)) == -1 for m in invariants(matrix.extract(block, block))):
-                raise ContradictionError
+        blocks = (matrix.extract(block, block) for block in self._blocks(matrix, None))
+        signs = {sign(factored(minor)) for block in blocks for minor in invariants(block)}
+        if -1 in signs:
+            raise ContradictionError
         for i, x in enumerate(self.names):
             others = [covariance(x, y) for j, y in enumerate(self.names) if matrix[i, j] != 0]
             if matrix[i, i] == 0 and others:
@@ -114,7 +115,7 @@ class Covariances(Region):
                     raise ContradictionError
                 if spans[0][0] == spans[-1][1]:
                     return Forced([quantity - spans[0][0]], [confined], self)
-        return Forced([], [], self)
+        return Forced([], [], Covariances(self.names, None not in signs))
 
     def undecided(self, system: System) -> list[Quantity]:
         """Variances come first, and then the covariances of neighbours, which leave least open."""
@@ -141,10 +142,13 @@ class Covariances(Region):
         system = system.substituted()
         amount, matrix = system.reduced(top), self._matrix(system)
         scale, form = system.reduced(bottom), linear_form(amount)
-        if system.pending or scale.has(Quantity) or form is None:
+        # A root or a logarithm in a fact confines a quantity that is otherwise free.
+        plain = all(v.is_polynomial(*own) for v in system.values.values() if (own := quantities(v)))
+        if system.pending or scale.has(Quantity) or form is None or not plain:
             raise not_linear()
         free = quantities(amount)
-        if set(free) - set(quantities(*matrix)):  # a mean that nothing else depends on
+        if means := [q for q in free if q not in quantities(*matrix)]:  # nothing else holds them
+            sign_of(sympy.Add(*[(form[q] / scale) ** 2 for q in means]))  # refuses if it may be 0
             return Bound(-sympy.oo), Bound(sympy.oo)
         if len(free) > 1:
             raise too_free()

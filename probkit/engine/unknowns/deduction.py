@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 
 import sympy
@@ -20,6 +21,7 @@ from probkit.engine.unknowns.equations import (
     is_zero,
     multiplied_out,
 )
+from probkit.engine.unknowns.instances import Instance, instances, parameters_in
 from probkit.engine.unknowns.line import ascending, order, sign_of
 from probkit.engine.unknowns.parameters import with_parameters
 from probkit.engine.unknowns.quantities import (
@@ -27,16 +29,17 @@ from probkit.engine.unknowns.quantities import (
     in_means,
     linear_form,
 )
-from probkit.engine.unknowns.regions import Bound, Mixtures, not_linear
+from probkit.engine.unknowns.regions import Bound, Mixtures, depends_on_symbols, not_linear
 from probkit.engine.unknowns.restatement import restated
 from probkit.errors import ProbkitError, UndefinedError, UnsupportedError
-from probkit.numbers.algebra import cancelled, factored
+from probkit.numbers.algebra import attempt, cancelled, factored
 from probkit.numbers.arithmetic import settled
 from probkit.numbers.conversion import Number, exact
 from probkit.numbers.logarithms import with_logs_cancelled
 from probkit.numbers.notation import show
 
 _MAX_EXAMPLES = 6
+_SEARCH_STEPS = 3_000_000
 
 
 def as_result(value: sympy.Expr) -> Number:
@@ -99,8 +102,14 @@ class Deduction:
                 )
         return value
 
+    @cached_property
+    def _instance(self) -> Instance | None:
+        """Values of the facts' symbols at which some space satisfies them."""
+        return attempt(lambda: next(instances(self.amount, self.facts), None), None, _SEARCH_STEPS)
+
     def _require_example(self, case: Case) -> None:
-        if next(case.examples(), None) is None:
+        example = next(case.examples(), None)
+        if example is None or not (example.region.is_sure or self._instance is not None):
             raise UnsupportedError(
                 "no probability space was found that satisfies the facts, though none is ruled "
                 "out: check them, or state more of the quantities that they multiply"
@@ -125,11 +134,21 @@ class Deduction:
             return UndefinedError(f"{opening}: its bounds are {low} and {high}")
         seen: list[sympy.Expr] = []
         for case in self.cases:
-            for example in islice(case.examples([self.top, self.bottom]), _MAX_EXAMPLES):
+            examples = islice(case.examples([self.top, self.bottom]), _MAX_EXAMPLES)
+            for example in (example for example in examples if example.region.is_sure):
                 seen.append(cancelled((self.top / self.bottom).xreplace(example.system.values)))
                 if not is_zero(seen[-1] - seen[0]):
                     return UndefinedError(
                         f"{opening}: it may be {show(seen[0])} or {show(seen[-1])}, for example"
+                    )
+        if any(parameters_in(fact) for fact in self.facts) and self._instance is not None:
+            at, amount, facts = self._instance
+            with suppress(UnsupportedError):
+                low, high = (end.value for _, end in Deduction(amount, facts).bounds())
+                if low != high:
+                    where = " and ".join(f"{x} = {show(value)}" for x, value in at.items())
+                    return UndefinedError(
+                        f"{opening}: where {where}, its bounds are {show(low)} and {show(high)}"
                     )
         return UnsupportedError(
             f"the algebra does not show whether the facts fix {self._name}: state more of the "
@@ -138,6 +157,8 @@ class Deduction:
 
     def bounds(self) -> list[tuple[Case, Bound]]:
         """The greatest lower and the least upper bound, each with a case that comes close to it."""
+        if len(self.cases) > 1 and not all(case.region.is_sure for case in self.cases):
+            raise depends_on_symbols()
         ends = [(case, self._bounds_in(case)) for case in self.cases]
         found = []
         for place, side in enumerate((-1, 1)):

@@ -142,6 +142,8 @@ class System:
 
 
 def _holds(amount: sympy.Expr) -> bool:
+    if amount.has(sympy.nan, sympy.zoo) and not amount.has(sympy.Piecewise):
+        raise ContradictionError
     if is_zero(amount):
         return True
     if amount.free_symbols and not sign(factored(amount)):

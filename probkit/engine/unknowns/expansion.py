@@ -29,6 +29,7 @@ from probkit.engine.unknowns.space import SPACE, Unknown
 from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.algebra import cancelled, expanded, factored
 from probkit.numbers.arithmetic import expression, settled
+from probkit.numbers.comparison import representatives
 from probkit.numbers.conversion import exact
 
 _CERTAIN: Form = {ONE: sympy.S.One}
@@ -45,9 +46,8 @@ def expanded_moment(nodes: Sequence[Node], given: Sequence[Node]) -> sympy.Expr:
     """The mean of one node or the covariance of two, given some events."""
     forms = normal_forms([*nodes, *given])
     condition = _product(forms[event] for event in given)
-    if not condition:
+    if (chance := _mean(condition)) == 0:
         raise UndefinedError("the condition never holds, so nothing is defined given it")
-    chance = _mean(condition)
 
     def mean(*factors: Node) -> sympy.Expr:
         return _mean(_product([condition, *map(forms.__getitem__, factors)])) / chance
@@ -63,8 +63,19 @@ def expanded_moment(nodes: Sequence[Node], given: Sequence[Node]) -> sympy.Expr:
 
 def _mean(form: Form) -> sympy.Expr:
     spend(1500 * len(form), "writing out the terms", "use fewer unknowns")
-    terms = _without_ends(form).items()
+    terms = _without_ends(_in_one_spelling(form)).items()
     return sympy.Add(*[c * part for m, c in terms for part in sympy.Add.make_args(as_in_a_book(m))])
+
+
+def _in_one_spelling(form: Form) -> Form:
+    """X > log(4) and X > 2 log(2) are one event."""
+    numbers = {n for monomial in form for tail in monomial.tails for n in tail.numbers}
+    if all(n.is_Rational for n in numbers) or not (same := representatives(sympy.ordered(numbers))):
+        return form
+    return _sum(
+        (c, {m._replace(tails=tuple(t.with_values(same) for t in m.tails)): sympy.S.One})
+        for m, c in form.items()
+    )
 
 
 def _without_ends(form: Form) -> Form:

@@ -17,9 +17,11 @@ from probkit.engine.unknowns.equations import is_zero
 from probkit.engine.unknowns.quantities import Quantity, quantities
 from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.algebra import cancelled, expanded, factored, size
-from probkit.numbers.comparison import sign
+from probkit.numbers.comparison import allows, sign
 from probkit.numbers.large import substituted
 from probkit.numbers.notation import show
+
+_LIKELY = tuple(map(sympy.Rational, ("1/2", "1/4", "3/4", "1/10", "1/1000", 1, 0, 2, -1, 1000)))
 
 
 class Parameter(NamedTuple):
@@ -63,6 +65,14 @@ def with_parameters(
                 "fact has no finite value"
             )
     return amount, facts, found
+
+
+def trial_values(fact: Fact, x: sympy.Symbol) -> Iterator[sympy.Expr]:
+    """Likely values of x, and those at which the fact's own value is a likely one."""
+    yield from (value for value in _LIKELY if allows(x, value))
+    for likely in _LIKELY if fact.value.free_symbols == {x} else ():
+        if (value := _isolated(fact.value, likely, x)) is not None and allows(x, value):
+            yield value
 
 
 def _given(parameter: Parameter, fact: Fact) -> Fact:

@@ -44,6 +44,9 @@ class Forced(NamedTuple):
 
 
 class Region(ABC):
+    is_sure = True
+    """If not, the facts may rule out more, or everything, at some values of their symbols."""
+
     def coordinates(self, amount: sympy.Expr) -> sympy.Expr:
         """The amount, in the quantities that the region is described by."""
         return amount
@@ -69,6 +72,12 @@ def not_linear() -> UnsupportedError:
     return UnsupportedError(
         "the range is not found, because the question or a fact multiplies quantities that the "
         "facts leave open: state more of them"
+    )
+
+
+def depends_on_symbols() -> UnsupportedError:
+    return UnsupportedError(
+        "the range depends on how the symbols in the facts compare: give them values"
     )
 
 
@@ -103,7 +112,6 @@ class Mixtures(Region):
     def __init__(
         self, partition: Partition, means: Sequence[Quantity], is_sure: bool = True
     ) -> None:
-        """Unless it `is_sure`, the facts may rule out more pieces at some values of symbols."""
         self.partition, self.means, self.is_sure = partition, means, is_sure
 
     def coordinates(self, amount: sympy.Expr) -> sympy.Expr:
@@ -157,9 +165,7 @@ class Mixtures(Region):
         if linear_form(top) is None or linear_form(bottom) is None:
             raise not_linear()
         if not self.is_sure:
-            raise UnsupportedError(
-                "the range depends on how the symbols in the facts compare: give them values"
-            )
+            raise depends_on_symbols()
         amounts, ends = [row.amount for row in system.rows], []
         for side in (-1, 1):
             best = Bound(-sympy.oo)

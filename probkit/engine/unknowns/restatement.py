@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias
 
 import sympy
 
@@ -18,9 +18,10 @@ from probkit.engine.unknowns.quantities import (
     mean_of,
     quantities,
 )
-from probkit.errors import UnsupportedError
+from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.algebra import cancelled
 from probkit.numbers.notation import show
+from probkit.symbolic.singularities import is_finite
 
 Problem: TypeAlias = tuple[sympy.Expr, Sequence[Fact]]
 Lemma: TypeAlias = Callable[[sympy.Expr, Sequence[Fact]], sympy.Expr]
@@ -56,9 +57,18 @@ def _with_plain_cuts(amount: sympy.Expr, facts: Sequence[Fact], lemma: Lemma) ->
     """With the value of each quantity within an event, as in X > E(X), put in."""
     plain = [fact for fact in facts if not _within_events(*fact)]
     values = {q: lemma(q, plain) for q in _within_events(*_sides(amount, facts))}
-    return (
-        _with_tails(amount, facts, lambda t: t.with_values(values)) if values else (amount, facts)
-    )
+    return with_values_in_events(amount, facts, values) if values else (amount, facts)
+
+
+def with_values_in_events(
+    amount: sympy.Expr, facts: Sequence[Fact], values: Mapping[Any, sympy.Expr]
+) -> Problem:
+    def changed(tail: Tail) -> Tail:
+        if not all(map(is_finite, (new := tail.with_values(values)).numbers)):
+            raise UndefinedError(f"by the facts, the event {tail} compares with no finite number")
+        return new
+
+    return _with_tails(amount, facts, changed)
 
 
 def _unknowns(*amounts: sympy.Expr) -> set[str]:
