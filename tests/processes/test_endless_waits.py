@@ -2,7 +2,7 @@
 
 import sympy
 
-from probkit import Bernoulli, Exponential, P, RandomVariable, trials
+from probkit import Bernoulli, Exponential, MarkovChain, P, RandomVariable, trials
 
 n, p = sympy.Symbol("n", integer=True, positive=True), sympy.Symbol("p")
 half = sympy.Rational(1, 2)
@@ -37,3 +37,24 @@ def test_waits_that_always_differ_are_equal_where_neither_ends():
     tosses = trials(Bernoulli(p))
     same = P(tosses.wait_for(1) == tosses.wait_for(1, times=2))
     assert [same.subs(p, value) for value in (0, half, 1)] == [1, 0, 0]
+
+
+def test_the_masses_of_visits_jump_where_the_way_back_is_lost():
+    """From 0 the chain ends or goes to 1, each with chance 1/2. From 1 it returns with chance p."""
+    chain = MarkovChain([[0, half, half], [p, 1 - p, 0], [0, 0, 1]], start=0)
+    visits = chain.visits(0)
+    for masses in (P(visits == n), visits.distribution().pmf(n)):
+        assert [masses.subs({p: 0, n: k}) for k in (1, 2)] == [1, 0]
+        assert [masses.subs({p: half, n: k}) for k in (1, 2)] == [half, half**2]
+
+
+def test_a_wait_given_that_it_ends_where_a_loop_is_closed():
+    chain = MarkovChain([[half / 2, half, half / 2], [0, 1 - p, p], [0, 0, 1]], start=0)
+    wait = chain.hitting_time(2)
+    masses = wait.distribution(given=wait < sympy.oo).pmf(n)
+    assert [masses.subs({p: chance, n: 1}) for chance in (0, half)] == [3 * half / 2, half / 2]
+
+
+def test_visits_that_never_stop_are_more_than_any_symbol():
+    visits = MarkovChain([[half, half], [half, half]], start=0).visits(0)
+    assert (P(visits == n), P(visits > n), P(visits.isin([n, 2]))) == (0, 1, 0)

@@ -100,3 +100,17 @@ def test_the_time_between_arrivals_that_may_coincide_has_no_one_distribution():
     with pytest.raises(pk.UnsupportedError, match=r"write n as 1 \+ m"):
         (N.arrival(n) - N.arrival(1)).distribution()
     assert (N.arrival(1 + n) - N.arrival(1)).distribution() == pk.Gamma(n, rate=2)
+
+
+def test_no_entropy_of_a_gap_that_may_be_0():
+    arrival = PoissonProcess(2).arrival
+    with pytest.raises(pk.UnsupportedError, match="are the same"):
+        pk.entropy(arrival(n) - arrival(1))
+    with pytest.raises(pk.UnsupportedError, match="are the same"):
+        pk.mutual_information(arrival(n), arrival(1))
+    assert equivalent(pk.entropy(arrival(n + 1) - arrival(1)), pk.Gamma(n, rate=2).entropy())
+
+
+def test_the_count_at_time_0_beside_an_arrival():
+    process = PoissonProcess(2)
+    assert E(process[0], given=process.arrival(1) < 1) == 0

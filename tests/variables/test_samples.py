@@ -312,3 +312,11 @@ def test_a_distribution_is_refused_where_one_draw_makes_it_a_point(law, statisti
 
 def test_a_family_that_allows_no_draws_needs_no_larger_size():
     assert sum_of(iid(Bernoulli(p), n - 1)).distribution() == Binomial(n - 1, p)
+
+
+def test_an_empty_sum_has_a_mean_though_a_draw_has_none():
+    size = RandomVariable(Binomial(2, "1/2"))
+    total = sum_of(iid(Cauchy(0, 1), size))
+    assert E(total, given=size == 0) == 0
+    with pytest.raises(UndefinedError):
+        E(total, given=size > 0)

@@ -221,6 +221,12 @@ def is_endless(node: Node) -> bool:
     )
 
 
+def is_time(node: Node) -> bool:
+    """Of a time alone, each mass is continuous in the probabilities: a few steps decide it."""
+    feature = node.feature if isinstance(node, Reading) else None
+    return isinstance(feature, Tally) and feature.read is None
+
+
 def has_waits(roots: Iterable[Node]) -> bool:
     """Or a chain's state at a symbolic time? Every query asks this, so it keeps no order."""
     pending = list(roots)

@@ -201,6 +201,22 @@ class Run:
             return Fraction(1)
         return self.total(rows, lambda *values: 1)
 
+    def generating_function(self, marks: Sequence[Callable[[Any], Any]]) -> sympy.Expr:
+        """E[Π z^(form + offset)] over finite values. Each target's mark gives these three."""
+        from probkit.numbers.algebra import cancelled
+
+        terms = []
+        rows = [row for row in self.rows if float not in map(type, row.values)]
+        groups: dict[Any, list[tuple[int, Any]]] = {}
+        for row in rows:
+            parts = [mark(value) for mark, value in zip(marks, row.values, strict=True)]
+            weight = expression(row.weight) * prod(z**offset for z, _, offset in parts)
+            forms = tuple((z, form) for z, form, _ in parts)
+            groups.setdefault(forms, []).append((row.end, weight))
+        for forms, weights in groups.items():
+            terms.append(self.chain.generating_function(forms, merged(weights)))
+        return cancelled(sympy.Add(*terms) / expression(self.mass(self.rows)))
+
 
 def _with_geometric_draws(readings: Readings, roots: list[Node]) -> Readings:
     """A geometric variable is a wait too, in trials of its own."""
@@ -222,7 +238,9 @@ class FirstSteps(Measure):
         self.targets, self.given, self.exact = targets, given, exact
         self.run = Run(targets, given, exact, Chances())
 
-    def _answer(self, work: Callable[[Run], Number]) -> Number:
+    def answer(self, work: Callable[[Run], Number]) -> Number:
+        """What is read from the run, with a piece wherever the symbols make it another run."""
+
         def at(chances: Chances) -> Number:
             fresh = chances is not self.run.chances
             return work(Run(self.targets, self.given, self.exact, chances) if fresh else self.run)
@@ -230,10 +248,10 @@ class FirstSteps(Measure):
         return everywhere(at, self.run.chances)
 
     def mass(self) -> Number:
-        return self._answer(lambda run: run.mass(run.rows))
+        return self.answer(lambda run: run.mass(run.rows))
 
     def expect(self, function: Callable[..., Any]) -> Number:
-        return self._answer(lambda run: _means(run, function)[0])
+        return self.answer(lambda run: _means(run, function)[0])
 
     def probability(self) -> Number:
         return self.expect(int)
@@ -244,7 +262,7 @@ class FirstSteps(Measure):
             *means, both = _means(run, *sides, lambda *v: times([v[0], v[-1]]))
             return both - means[0] * means[-1]
 
-        return self._answer(work)
+        return self.answer(work)
 
     def _outcomes(self, target: Node) -> Run | None:
         """The run that tells the values of one node, if it has finitely many."""
@@ -296,22 +314,6 @@ class FirstSteps(Measure):
         least = self.run.chain.least
         return min((offset + least(form, own) for (form, offset), own in ends.items()), default=0)
 
-    def generating_function(self, marks: Sequence[Callable[[Any], Any]]) -> sympy.Expr:
-        """E[Π z^(form + offset)] over finite values. Each target's mark gives these three."""
-        from probkit.numbers.algebra import cancelled
-
-        run, terms = self.run, []
-        rows = [row for row in run.rows if float not in map(type, row.values)]
-        groups: dict[Any, list[tuple[int, Any]]] = {}
-        for row in rows:
-            parts = [mark(value) for mark, value in zip(marks, row.values, strict=True)]
-            weight = expression(row.weight) * prod(z**offset for z, _, offset in parts)
-            forms = tuple((z, form) for z, form, _ in parts)
-            groups.setdefault(forms, []).append((row.end, weight))
-        for forms, weights in groups.items():
-            terms.append(run.chain.generating_function(forms, merged(weights)))
-        return cancelled(sympy.Add(*terms) / expression(run.mass(run.rows)))
-
     def factorises(self) -> bool:
         """Are the targets independent? Then their joint generating function is a product."""
         symbols: list[defaultdict[Any, Any]] = [defaultdict(sympy.Dummy) for _ in self.targets]
@@ -323,7 +325,7 @@ class FirstSteps(Measure):
                 return lambda value: (symbols[k][None], *line_of(value))
             return lambda value: (symbols[k][value], Form(()), 1)
 
-        whole = self.generating_function(list(map(marks, range(len(symbols)))))
+        whole = self.run.generating_function(list(map(marks, range(len(symbols)))))
         ones = {z: 1 for own in symbols for z in own.values()}
         margins = (whole.xreplace(ones | {z: z for z in own.values()}) for own in symbols)
         return equivalent(whole, sympy.Mul(*margins))

@@ -141,6 +141,10 @@ class Outcome:
                 return times([first, ratio(1, last)])
             case Endless():
                 return operation.function()(first if type(first) is float else 0)
+            case Comparison() if type(first) is float and is_number(operation.operand):
+                return COMPARISONS[operation.sign](first, 0)
+            case Membership() if type(first) is float:
+                return False
             case Comparison() if isinstance(
                 mark := read_beside(0, operation.operand), int | Fraction
             ):

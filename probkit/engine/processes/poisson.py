@@ -51,7 +51,7 @@ def poisson_nodes(
     roots: Sequence[Node],
     ties: bool = False,
 ) -> dict[Node, Node]:
-    """Without `ties`, two arrivals are apart by a gamma, whose condition is that they differ."""
+    """Without `ties`, two arrivals that may be one and the same are refused."""
     rate = process.rate
     counts: dict[Node, Any] = {r: r.feature.time for r in readings if isinstance(r.feature, Count)}
     numbers = {r: r.feature.number for r in readings if isinstance(r.feature, Arrival)}
@@ -81,13 +81,8 @@ def require_distinct_arrivals(roots: Sequence[Node]) -> None:
     for node in ancestors(roots):
         if isinstance(node, Reading) and isinstance(node.feature, Arrival):
             numbers.setdefault(node.parents[0], []).append(node.feature.number)
-    for j, k in (pair for own in numbers.values() for pair in pairwise(in_order_of_time(own))):
-        if sign(k - j) != 1:
-            raise UnsupportedError(
-                f"the distribution has another form where arrivals {show(j)} and {show(k)} are the "
-                f'same: write {show(k)} as {show(j)} + m, with m = Symbol("m", integer=True, '
-                "positive=True), or ask for P, which gives that case a piece"
-            )
+    for own in numbers.values():
+        _arrivals(1, own)
 
 
 def _sums(points: Iterable[Any], increment: Callable[[Any, Any], Node]) -> dict[Any, Node]:
@@ -101,9 +96,15 @@ def _sums(points: Iterable[Any], increment: Callable[[Any, Any], Node]) -> dict[
 
 def _arrivals(rate: Any, numbers: Iterable[Any], ties: bool = False) -> dict[Any, Node]:
     def between(j: Any, k: Any) -> Node:
-        if ties and j != 0 and sign(k - j) != 1:  # they may be one and the same
+        if j == 0 or sign(k - j) == 1:
+            return Source(Exponential(rate) if k - j == 1 else Gamma(k - j, rate=rate))
+        if ties:
             return Apply(PowerSum(()), [Draws(Exponential(rate), k - j)])
-        return Source(Exponential(rate) if k - j == 1 else Gamma(k - j, rate=rate))
+        raise UnsupportedError(
+            f"the distribution has another form where arrivals {show(j)} and {show(k)} are the "
+            f'same: write {show(k)} as {show(j)} + m, with m = Symbol("m", integer=True, '
+            "positive=True), or ask for P, which gives that case a piece"
+        )
 
     return _sums(numbers, between)
 
@@ -138,6 +139,8 @@ class _After(Kernel):
         self.rate, self.start, self.end = rate, expression(start), expression(end)
 
     def cases(self, value: Any, latents: Any) -> tuple[list[tuple[Truth, Any]], list[Gap]]:
+        if self.end == 0:
+            return [(True, weighted({0: 1}))], []
         early, late = related("<=", value, self.start), related(">", value, self.end)
         return [
             *[(early, Poisson(self.rate * (self.end - self.start)))] * (self.start != 0),

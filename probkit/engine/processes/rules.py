@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 from probkit.distributions.families.bernoulli import Bernoulli
 from probkit.engine.chains import Equations
-from probkit.engine.graph import Node, Reading, ancestors, gathered
+from probkit.engine.graph import Node, ancestors, gathered
 from probkit.engine.measure import Measure
 from probkit.engine.plan import InapplicableError, Query, Rule, answer
 from probkit.engine.processes.absorption import Absorbing
 from probkit.engine.processes.chances import Chances, everywhere
-from probkit.engine.processes.features import Tally, has_waits, is_endless
+from probkit.engine.processes.features import Tally, has_waits, is_endless, is_time
 from probkit.engine.processes.first_steps import FirstSteps
 from probkit.engine.processes.horizon import Forward, has_horizon, marks_of
 from probkit.engine.processes.product import Product, readings_of
@@ -28,7 +28,6 @@ from probkit.engine.processes.substitutes import (
     without_processes,
 )
 from probkit.engine.relations import AND, Comparison, Membership, Relation
-from probkit.engine.rewrite import linear_terms
 from probkit.engine.samples.statistics import Draws
 from probkit.errors import UnsupportedError
 from probkit.numbers.arithmetic import expression, settled
@@ -97,9 +96,6 @@ class Increments(Rule):
 
     @classmethod
     def of(cls, query: Query) -> Increments | None:
-        terms = [term for node in query.nodes for term in linear_terms(node)[0]]
-        if not query.given and all(isinstance(term, Reading) for term in terms):
-            return None  # a gamma's mean and variance are right at the shape 0 too
         with suppress(UnsupportedError):
             plain = _plain(query, Record(), ties=True)
             if any(isinstance(node, Draws) for node in ancestors([*plain.nodes, *plain.given])):
@@ -167,7 +163,8 @@ class MassFunction(_OfWaits):
         # An endless sum of masses misses the wait that never ends, unless it is continuous there.
         formula, test = expression(value), roots[0].operation
         is_short = len(roots) == 1 and type(test) is Comparison and test.sign in ("==", "<", "<=")
-        if _only_compared(roots) and (is_short or not formula.has(sympy.Piecewise)):
+        times = all(map(is_time, filter(is_endless, ancestors(roots))))
+        if _only_compared(roots) and (is_short or (times and not formula.has(sympy.Piecewise))):
             return value
         # At some values of its symbols a wait never ends, which its formula does not allow for.
         chances = Chances()
@@ -192,7 +189,7 @@ def _has_root_below(part: sympy.Basic) -> bool:
 
 
 def _only_compared(roots: list[Node]) -> bool:
-    """With what is finite for sure? The answer is then continuous in the probabilities."""
+    """With what is finite for sure?"""
     uses = [node for node in ancestors(roots) if any(map(is_endless, node.parents))]
     return not any(map(is_endless, roots)) and all(
         isinstance(node.operation, Comparison | Membership | Relation)

@@ -14,10 +14,11 @@ from probkit.distributions.families.geometric import Geometric
 from probkit.distributions.families.negative_binomial import NegativeBinomial
 from probkit.distributions.finite import read_operand
 from probkit.engine.graph import Apply, Node
-from probkit.engine.measure import measure
+from probkit.engine.measure import impossible, measure
 from probkit.engine.operations import Operation
 from probkit.engine.processes.chances import signs_of
-from probkit.engine.processes.first_steps import FirstSteps, line_of
+from probkit.engine.processes.features import is_time
+from probkit.engine.processes.first_steps import FirstSteps, Run, line_of
 from probkit.engine.processes.outcomes import IF_FINITE, NEVER, times
 from probkit.engine.relations import Comparison, Endless
 from probkit.errors import InputError, UndefinedError, UnsupportedError
@@ -46,6 +47,12 @@ def distribution_of(law: FirstSteps) -> Countable:
     return found
 
 
+def _series(run: Run, z: sympy.Symbol) -> sympy.Expr:
+    if not run.rows:
+        raise impossible()
+    return run.generating_function([lambda value: (z, *line_of(value))])
+
+
 class WaitingTime(Countable):
     """Each answer is a query of its own. `pmf(oo)` is the probability that the wait never ends."""
 
@@ -68,7 +75,7 @@ class WaitingTime(Countable):
     def series(self) -> tuple[sympy.Expr, sympy.Symbol]:
         """Σ P(T = k) z^k over the whole numbers k, and z."""
         z = sympy.Dummy("z")
-        return self._law.generating_function([lambda value: (z, *line_of(value))]), z
+        return _series(self._law.run, z), z
 
     def _chance(self, test: Operation) -> sympy.Expr:
         return expression(measure([Apply(test, [self._node])], self._given).probability())
@@ -98,16 +105,24 @@ class WaitingTime(Countable):
         from probkit.engine.processes.recurrences import coefficient
         from probkit.symbolic.singularities import is_finite, with_special_values
 
-        series, z = self.series
-        series, steps = cancelled(series / z**self.least), expression(x) - self.least
+        (general, z), steps = self.series, expression(x) - self.least
 
-        def at(point: dict[Any, Any]) -> sympy.Expr:
-            """Where two eigenvalues meet, the general formula divides by 0."""
-            if not is_finite(there := series.xreplace(point)):
-                raise UndefinedError("the condition is impossible there")
-            return coefficient(there, z, steps)
+        def masses(run: Run) -> sympy.Expr:
+            series = general if run is self._law.run else _series(run, z)
+            series = cancelled(series / z**self.least)
 
-        return with_special_values(at({}), signs_of(self._law.run.chances.formulas), at)
+            def at(point: dict[Any, Any]) -> sympy.Expr:
+                """Where two eigenvalues meet, the general formula divides by 0."""
+                if not is_finite(there := series.xreplace(point)):
+                    raise UndefinedError("the condition is impossible there")
+                return coefficient(there, z, steps)
+
+            return with_special_values(at({}), signs_of(run.chances.formulas), at)
+
+        if not self.free_symbols or (is_time(self._node) and not self._given):
+            return masses(self._law.run)
+        self._law.run.total(self._law.run.rows, lambda value: 1)  # finds where a way out is lost
+        return self._law.answer(masses)
 
     def point(self, name: str = "k") -> sympy.Symbol:
         if self._law.may_be_infinite():

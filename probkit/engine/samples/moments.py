@@ -77,15 +77,17 @@ class SumPolynomial:
             if isinstance(node, Draws) or not sampled.isdisjoint(node.parents):
                 sampled.add(node)
         # From the top down: the nodes that are multiplied out, and those that stay whole.
-        reached, whole = {target}, list(self.given)
+        reached, whole, sizes = {target}, list(self.given), list[Node]()
         for node in filter(reached.__contains__, nodes[::-1]):
             inner = _polynomial_parents(node) if node in sampled else ()
             reached.update(inner)
             if isinstance(node.operation, PowerSum):
-                whole += node.parents[0].parents
+                sizes += node.parents[0].parents
             else:
                 whole += node.parents[len(inner) :] if inner else [node]
-        tied = set(ancestors(whole))
+        self.others = set(ancestors(whole))
+        """What the variable and the evidence depend on, other than through the sums."""
+        tied = self.others.union(ancestors(sizes))
         self.samples = {s: found for s, found in statistics_of([target]).items() if s not in tied}
         self._order = [node for node in nodes if node in reached]
         self._sampled = sampled

@@ -93,7 +93,11 @@ class MomentsOfSums(Rule):
         self.polynomial = polynomial
         # Two functions that have no mean may have a difference that has.
         sums = [statistic for found in polynomial.samples.values() for statistic in found]
-        self.is_conclusive = len({statistic.reads for statistic in sums}) == 1
+        # And a draw that has no mean does not matter where the sample is empty.
+        sizes = {size for sample in polynomial.samples for size in sample.parents}
+        self.is_conclusive = len({statistic.reads for statistic in sums}) == 1 and (
+            polynomial.others.isdisjoint(n for n in ancestors(sizes) if n.operation is None)
+        )
 
     def run(self, *values: Number) -> Number:
         given = self.polynomial.given
