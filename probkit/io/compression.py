@@ -14,7 +14,7 @@ from probkit.io.files import PathLike, name_of, opened
 Progress: TypeAlias = Callable[[int], object]
 """Told how many bytes of a file have been read so far."""
 
-CHUNK = 1 << 22
+CHUNK = 1 << 20
 MAX_EXPANSION = 200  # text shrinks to about a fifth, and a repetitive log to a fiftieth
 _ANY_EXPANSION = 64 << 20  # bytes: up to here the ratio does not matter
 

@@ -1,4 +1,4 @@
-"""Text from files as people save them, a few megabytes of whole lines at a time."""
+"""Text from files as people save them, a megabyte of whole lines at a time."""
 
 from __future__ import annotations
 
@@ -53,9 +53,16 @@ def read_utf8(
                 )
             if block := block.removesuffix(b"\x1a"):  # the end of a DOS file
                 yield block
-            line += block.count(b"\n")
+            line += line_ends(block)
     except _Undecodable as error:
         raise InputError(f"{name}: {error.message(line)}") from None
+
+
+def line_ends(data: bytes) -> int:
+    """How many there are. `bytes.count` takes several times as long."""
+    import numpy as np
+
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 class _Undecodable(Exception):

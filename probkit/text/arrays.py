@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,6 +18,15 @@ def run_starts(ordered: Integers) -> Mask:
     starts = np.ones(len(ordered), bool)
     np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
     return starts
+
+
+def joined(pieces: Iterable[Sequence[NDArray[Any]]], *kinds: type) -> list[NDArray[Any]]:
+    """Each piece has an array of each kind. Those of one kind are joined into one flat array."""
+    buffers = [bytearray() for _ in kinds]  # they grow in place: a list would double the memory
+    for piece in pieces:
+        for buffer, kind, part in zip(buffers, kinds, piece, strict=True):
+            buffer += np.ascontiguousarray(part, kind).data
+    return list(map(np.frombuffer, buffers, kinds))
 
 
 def ranges(lows: Integers, sizes: Integers) -> Integers:

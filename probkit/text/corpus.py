@@ -17,9 +17,9 @@ import numpy as np
 from probkit.distributions.data import label
 from probkit.errors import InputError
 from probkit.io.frames import plain_list
-from probkit.io.lines import read_lines, read_utf8
+from probkit.io.lines import line_ends, read_lines, read_utf8
 from probkit.numbers.notation import literal
-from probkit.text.arrays import Integers
+from probkit.text.arrays import Integers, joined
 from probkit.text.scanner import can_scan, scan
 from probkit.text.spans import Spans, utf8
 from probkit.text.threads import in_parallel
@@ -137,7 +137,7 @@ def _as_lines(batch: list[Any]) -> bytes | None:
         data = utf8("\n".join(batch))
     except TypeError:  # some are lists of tokens
         return None
-    if np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")) < len(batch):
+    if line_ends(data) < len(batch):
         return data
     return utf8("\n".join([text.replace("\n", " ") for text in batch]))
 
@@ -252,11 +252,8 @@ def _lengths(lists: list[list[Token]]) -> Integers:
 
 def end_to_end(pieces: Iterable[tuple[Integers, Integers]]) -> tuple[Integers, Integers]:
     """The ids and the lengths of several batches, each as one array."""
-    ids, lengths = bytearray(), bytearray()  # they grow in place: a list would double the memory
-    for some_ids, some_lengths in pieces:
-        ids += np.ascontiguousarray(some_ids, np.int32).data
-        lengths += np.ascontiguousarray(some_lengths, np.int64).data
-    return np.frombuffer(ids, np.int32), np.frombuffer(lengths, np.int64)
+    ids, lengths = joined(pieces, np.int32, np.int64)
+    return ids, lengths
 
 
 def pieces_of(ids: Integers, lengths: Integers, size: int) -> Iterator[tuple[Integers, Integers]]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import partial
 from itertools import groupby
 from typing import NamedTuple, NoReturn
 
@@ -13,10 +12,10 @@ import numpy as np
 from probkit.display import printable, shortened
 from probkit.errors import InputError, UnsupportedError
 from probkit.io.files import PathLike, name_of
-from probkit.io.lines import read_utf8
+from probkit.io.lines import line_ends, read_utf8
 from probkit.ngram.arpa.decimals import floats_of
 from probkit.ngram.conventions import MARKERS, MAX_ORDER, UNKNOWN_ID
-from probkit.text.arrays import Floats, Integers
+from probkit.text.arrays import Floats, Integers, joined
 from probkit.text.corpus import whole_lines
 from probkit.text.scanner import line_starts, stretches
 from probkit.text.spans import PADDING, Spans
@@ -53,6 +52,7 @@ class Section(NamedTuple):
     """A row of word numbers for each place in the n-gram."""
     logs: Floats
     weights: Floats
+    """Empty at the highest order, where they would never be used."""
 
 
 class Contents(NamedTuple):
@@ -92,7 +92,7 @@ def _batches(path: PathLike, encoding: str | None) -> Iterator[_Lines]:
         for text, is_heading in _cut_at_headings(block):
             for data in whole_lines(text, _BATCH_BYTES):
                 yield _Lines(first, data, is_heading)
-                first += 1 + int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+                first += 1 + line_ends(data)
 
 
 def _cut_at_headings(block: bytes) -> Iterator[tuple[bytes, bool]]:
@@ -145,9 +145,10 @@ class _Parser:
     def take_body(self, batches: Iterable[_Lines]) -> None:
         if self._sections:
             # The 1-grams number the words, so they are read in turn.
-            each = map if len(self._sections) == 1 else in_parallel
-            columns = zip(*each(self._entries, batches), strict=True)
-            self._sections[-1] = Section(*map(partial(np.concatenate, axis=-1), columns))
+            each = map if (order := len(self._sections)) == 1 else in_parallel
+            pieces = ((ngrams.T, *numbers) for ngrams, *numbers in each(self._entries, batches))
+            ngrams, logs, weights = joined(pieces, np.int32, float, float)
+            self._sections[-1] = Section(ngrams.reshape(-1, order).T, logs, weights)
             return
         take = self._take_size if self._has_begun else self._take_preamble
         for lines in batches:
@@ -201,7 +202,8 @@ class _Parser:
         numbers = self._words.add(words) if order == 1 else self._words.find(words)
         if (numbers < 0).any():
             raise ValueError("a word is not among the 1-grams")
-        return Section(numbers.astype(np.int32).reshape(order, -1), logs, weights)
+        kept = weights if order + 1 in self._declared else weights[:0]
+        return Section(numbers.astype(np.int32).reshape(order, -1), logs, kept)
 
     def contents(self) -> Contents:
         sections = self._sections

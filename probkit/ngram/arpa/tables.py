@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from functools import partial
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from probkit.errors import InputError
 from probkit.ngram.arpa.parser import Contents, Section
 from probkit.ngram.back_off_table import BackOffTable, Order
 from probkit.ngram.conventions import UNKNOWN_ID, phrase
-from probkit.ngram.tables import packed
+from probkit.ngram.tables import contexts_of, packed
 from probkit.text.arrays import Floats, Integers
 from probkit.text.hash_table import HashTable
 from probkit.text.threads import in_parallel
@@ -21,29 +20,35 @@ _AT_ONCE = 1 << 16  # n-grams: few enough to stay in the processor's cache
 
 
 def back_off_table(contents: Contents, name: str) -> BackOffTable:
-    """A marker that the file does not list has the logarithm NaN."""
-    index, (first, *higher) = contents.vocabulary, contents.sections
-    for section in contents.sections:
+    """A marker that the file does not list has the logarithm NaN. It uses up the sections."""
+    index, sections = contents.vocabulary, contents.sections
+    for section in sections:
         for column in (section.logs, section.weights):
             column *= math.log(10)
+    first = sections.pop(0)
     _require_distinct(first.ngrams[0], first, index, name)
     unigrams, weights = np.full(index.size, np.nan), np.zeros(index.size)
-    unigrams[first.ngrams[0]], weights[first.ngrams[0]] = first.logs, first.weights
+    unigrams[first.ngrams[0]] = first.logs
+    if sections:
+        weights[first.ngrams[0]] = first.weights
     orders: list[Order] = []
-    for section in higher:
-        contexts = _rows(orders, section.ngrams[:-1])
-        if len(absent := (contexts < 0).nonzero()[0]):
-            contexts[absent] = _restored(orders, section.ngrams[:-1, absent])
+    while sections:
+        section = sections.pop(0)
+        keys, logs = _keys(orders, section.ngrams), section.logs
+        if len(absent := (keys < 0).nonzero()[0]):
+            ngrams = section.ngrams[:, absent]
+            keys[absent] = packed(_restored(orders, ngrams[:-1]), ngrams[-1])
             weights = _extended(weights, orders[-1].table.size, 0)
-        keys, logs = packed(contexts, section.ngrams[-1]), section.logs
         _require_distinct(keys, section, index, name)
         if contents.is_interpolated:
             lower = _last_logs(
                 BackOffTable(index, UNKNOWN_ID, unigrams, orders), section.ngrams[1:]
             )
-            logs = np.logaddexp(logs, weights[contexts] + lower).clip(max=0)
-        orders.append(Order(HashTable.of([keys]), np.append(logs, np.nan), weights))
-        weights = section.weights
+            logs = np.logaddexp(logs, weights[contexts_of(keys)] + lower).clip(max=0)
+        logs, above = np.append(logs, np.nan), section.weights
+        del section  # it would set the peak of memory
+        orders.append(Order(HashTable.of([keys]), logs, weights))
+        weights = above
     return BackOffTable(index, UNKNOWN_ID, unigrams, orders)
 
 
@@ -54,17 +59,18 @@ def _require_distinct(keys: Integers, section: Section, index: WordIndex, name: 
         raise InputError(f'{name} lists "{phrase(index.words[n] for n in ngram)}" more than once')
 
 
-def _rows(orders: list[Order], ngrams: Integers) -> Integers:
-    """The row of each n-gram in the last of these orders, or -1."""
-    pieces = np.array_split(ngrams, ngrams.shape[1] // _AT_ONCE + 1, axis=1)
-    return np.concatenate(list(in_parallel(partial(_found, orders), pieces)))
+def _keys(orders: list[Order], ngrams: Integers) -> Integers:
+    """The key of each n-gram of the next order. It is negative if the context is not listed."""
+    keys = np.empty(ngrams.shape[1], np.int64)
 
+    def fill(first: int) -> None:
+        rows, *middle, last = ngrams[:, first : first + _AT_ONCE]
+        for order, words in zip(orders, middle, strict=True):
+            rows = order.table.find([packed(rows, words)])
+        keys[first : first + _AT_ONCE] = packed(rows, last)
 
-def _found(orders: list[Order], ngrams: Integers) -> Integers:
-    rows: Integers = ngrams[0]
-    for order, words in zip(orders, ngrams[1:], strict=True):
-        rows = order.table.find([packed(rows, words)])
-    return rows
+    list(in_parallel(fill, range(0, len(keys), _AT_ONCE)))
+    return keys
 
 
 def _restored(orders: list[Order], ngrams: Integers) -> Integers:
