@@ -13,8 +13,9 @@ from probkit.errors import InputError
 from probkit.io.models import State
 from probkit.numbers.conversion import whole_number
 from probkit.numbers.notation import literal
-from probkit.text.arrays import Integers
+from probkit.text.arrays import Integers, joined, ranges, run_starts
 from probkit.text.corpus import Encoded, encode, end_to_end, look_up, renamed, sentences_of
+from probkit.text.hash_table import HashTable
 from probkit.text.tokenizers import Sentence, Token, Tokenizer
 from probkit.text.word_index import WordIndex
 from probkit.values import Value
@@ -22,6 +23,8 @@ from probkit.values import Value
 Ngrams: TypeAlias = int | tuple[int, int]
 Bags: TypeAlias = tuple[Integers, Integers]
 """The numbers of the features of some documents, end to end, and how many each document has."""
+
+_AT_ONCE = 1 << 16  # keys: few enough to stay in the processor's cache
 
 
 def read_documents(documents: Iterable[Sentence]) -> list[Sentence]:
@@ -117,29 +120,38 @@ class Features(Value):
 def _ngrams(tokens: Encoded, shortest: int, longest: int) -> Encoded:
     """Each order is numbered from the one below, so only distinct n-grams become tuples."""
     words = np.fromiter(tokens.words, object, len(tokens.words))
-    owners, starts, ids = tokens.sentence_numbers(), np.arange(len(tokens.ids)), tokens.ids
-    ends = np.cumsum(tokens.lengths)[owners]
+    longest = min(longest, int(tokens.lengths.max(initial=0)))
+    sizes = {n: np.maximum(tokens.lengths - (n - 1), 0) for n in range(1, longest + 1)}
+    lengths = sum((sizes[n] for n in range(shortest, longest + 1)), np.zeros_like(tokens.lengths))
+    starts, filled = np.cumsum(tokens.lengths) - tokens.lengths, np.cumsum(lengths) - lengths
     names: list[Token] = []
-    columns, all_ids, all_owners = [words], [ids[:0]], [owners[:0]]
-    for n in range(1, min(longest, int(tokens.lengths.max(initial=0))) + 1):
-        if n > 1:
-            fits = starts + n <= ends[starts]
-            starts = starts[fits]
-            keys = ids[fits] * np.int64(len(words)) + tokens.ids[starts + (n - 1)]
-            keys, ids = np.unique(keys, return_inverse=True)
+    columns, ids, features = [words], tokens.ids, np.empty(lengths.sum(), np.int32)
+    for n, size in sizes.items():
+        if n > 1:  # each n-gram of the order below is extended, but for the last in its document
+            keys = np.delete(ids, np.cumsum(sizes[n - 1])[sizes[n - 1] > 0] - 1).astype(np.int64)
+            keys *= len(words)
+            keys += tokens.ids.take(ranges(starts + (n - 1), size))
+            keys, ids = _ranked(keys)
             columns = [
                 *(column[keys // len(words)] for column in columns),
                 words[keys % len(words)],
             ]
         if n >= shortest:
-            all_ids.append(ids + len(names))
-            all_owners.append(owners[starts])
+            features[ranges(filled, size)] = ids + len(names)
+            filled += size
             names += tokens.words if n == 1 else zip(*(c.tolist() for c in columns), strict=True)
-    owners = np.concatenate(all_owners)
-    ids = np.concatenate(all_ids)[np.argsort(owners, kind="stable")]
-    found = Encoded(names, ids, np.bincount(owners, minlength=len(tokens.lengths)))
+    found = Encoded(names, features, lengths)
     # A token that is itself a tuple may spell the same feature as an n-gram.
     return renamed(found, names) if tuple in set(map(type, tokens.words)) else found
+
+
+def _ranked(keys: Integers) -> tuple[Integers, Integers]:
+    """`np.unique` with its inverse, whose indirect sort is several times as slow."""
+    distinct = np.sort(keys)
+    distinct = distinct[run_starts(distinct)]
+    table, pieces = HashTable.of([distinct]), np.array_split(keys, len(keys) // _AT_ONCE + 1)
+    [ranks] = joined(([table.find([piece])] for piece in pieces), np.int32)
+    return distinct, ranks
 
 
 def once_each(ids: Integers, lengths: Integers) -> Bags:
@@ -150,9 +162,7 @@ def once_each(ids: Integers, lengths: Integers) -> Bags:
     keys = np.repeat(firsts[:-1].astype(kind), lengths)
     keys |= ids.astype(kind)
     keys.sort()
-    is_new = np.ones(len(keys), bool)
-    is_new[1:] = keys[1:] != keys[:-1]
-    kept = keys[is_new].astype(np.intp)
+    kept = keys[run_starts(keys)].astype(np.intp)
     ends = kept.searchsorted(firsts)
     kept &= (1 << bits) - 1
     return kept, np.diff(ends)
