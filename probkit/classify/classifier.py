@@ -35,6 +35,7 @@ from probkit.ngram.trained import Trained
 from probkit.numbers.arithmetic import expression, product, product_of_powers, settled
 from probkit.numbers.conversion import Number, whole_number
 from probkit.numbers.notation import literal
+from probkit.numbers.rational import printable_fraction
 from probkit.text.arrays import Floats
 
 # An example (a document or a row), a label, and a probability (Fraction, or a sympy expression).
@@ -161,7 +162,7 @@ class Classifier(Trained, ABC, Generic[D_contra, L, W_co]):
 
     def _scores(self, clues: Clues, places: Sequence[int]) -> dict[int, Number]:
         likelihoods = zip(places, self._likelihoods(clues, places), strict=True)
-        return {place: product([self._classes.mass(place), p]) for place, p in likelihoods}
+        return {place: _joint(self._classes.mass(place), p) for place, p in likelihoods}
 
     def _out(self, value: Number) -> Any:
         """A number as this classifier's type W."""
@@ -325,6 +326,12 @@ class Classifier(Trained, ABC, Generic[D_contra, L, W_co]):
     def __repr__(self) -> str:
         labels = listed(self.labels, literal, most=4)
         return f"<{type(self).__name__} for {labels}: {self._description()}>"
+
+
+def _joint(prior: Number, likelihood: Number) -> Number:
+    if isinstance(prior, Fraction) and isinstance(likelihood, Fraction):
+        return printable_fraction(prior * likelihood)  # it cancels crosswise, with no long gcd
+    return product([prior, likelihood])
 
 
 def _kinds_of(base: type[Any]) -> list[Any]:
