@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from probkit.budget import bounded
+from probkit.budget import bounded, spend
 from probkit.distributions.data import vector
 from probkit.distributions.infinite import Infinite
 from probkit.distributions.parameters import POSITIVE_COUNT, read_vector
 from probkit.distributions.protocol import Distribution
 from probkit.distributions.special import binomial
 from probkit.errors import InputError, UndefinedError, UnsupportedError
-from probkit.numbers.arithmetic import expression
+from probkit.numbers.arithmetic import expression, total
 from probkit.numbers.conversion import Number, NumberLike, exact, infinite_sign
 from probkit.numbers.lazy import sympy
+from probkit.numbers.logarithms import log_of, log_sum
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -33,8 +35,10 @@ def read_bound(value: NumberLike) -> sympy.Expr:
 
 
 def within(x: sympy.Expr, low: sympy.Expr, high: sympy.Expr) -> sympy.Basic:
-    sides = [x >= low] if low != -sympy.oo else []
-    return sympy.And(*sides, *([x <= high] if high != sympy.oo else []))
+    from probkit.symbolic.cells import compared
+
+    ends = [(">=", low)] * (low != -sympy.oo) + [("<=", high)] * (high != sympy.oo)
+    return sympy.And(*[compared(x, sign, expression(end)) for sign, end in ends])
 
 
 class Density(Infinite[float]):
@@ -71,6 +75,30 @@ class Density(Infinite[float]):
         t, inward = sympy.Dummy("x", real=True), -1 if x == self.bounds[1] else 1
         pieces = pieces_of(self.formula(t), t, *(x, self.bounds[inward > 0])[::inward])
         return limit(pieces[0 if inward > 0 else -1][2], t, x, inward)
+
+    def _in_bulk(self, counts: Mapping[Any, int]) -> sympy.Expr | None:
+        """From the sums of the data's powers and logarithms, if it depends on no more."""
+        from probkit.symbolic.terms import terms_of
+
+        if self.free_symbols or not all(isinstance(v, int | Fraction) for v in counts):
+            return None
+        (low, high), x = self.bounds, self.point()
+        if not (low < expression(min(counts)) and expression(max(counts)) < high):
+            return None
+        parts = []
+        for kernel, coefficient in terms_of(log_of(self.formula(x)), x).items():
+            base, k = (x, sympy.S.Zero) if kernel == 1 else kernel.as_base_exp()
+            spend(30 * len(counts), "this likelihood", "use fewer distinct values")
+            if base == x and k.is_Integer and 0 <= k < 10:
+                summed = expression(total(n * v ** int(k) for v, n in counts.items()))
+            elif kernel == sympy.log(x) and x.is_positive:
+                summed = log_sum((n, v) for v, n in counts.items())
+            else:
+                return None
+            parts += [
+                a * b for a in sympy.Add.make_args(coefficient) for b in sympy.Add.make_args(summed)
+            ]
+        return sympy.Add(*parts)
 
     def _cdf(self, x: Any) -> Number:
         x, (low, high) = read_bound(x), self.bounds
@@ -130,6 +158,9 @@ class Density(Infinite[float]):
         # The cdf of each draw is uniform, so that of this one is a beta variable.
         x, share = self.point(), Beta(rank, n - rank + 1)
         below = self._area(x)
+        # To raise it to a power, sympy looks for the roots of each polynomial in it.
+        degree = max((abs(p.exp) for p in below.atoms(sympy.Pow) if p.exp.is_Integer), default=0)
+        spend(100 * int(degree) ** 3, "this order statistic", "use smaller parameters")
         ranks = [c for k in (rank, n - rank + 1) for c in POSITIVE_COUNT.conditions(k)]
         ways = n if 1 in (share.a, share.b) else n * binomial(n - 1, rank - 1)
         density = ways * self.formula(x) * below ** (share.a - 1) * (1 - below) ** (share.b - 1)

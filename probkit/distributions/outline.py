@@ -13,9 +13,10 @@ import sympy
 from probkit.distributions import families
 from probkit.distributions.protocol import Distribution
 from probkit.errors import InputError
-from probkit.numbers.algebra import cancelled, factored
+from probkit.numbers.algebra import cancelled, factored, size
 from probkit.numbers.gammas import cancelled_gammas, in_gammas
 from probkit.numbers.normal_forms import tidy
+from probkit.numbers.polynomials import pay
 from probkit.symbolic.terms import polynomial_in
 
 
@@ -79,6 +80,7 @@ class Outline(NamedTuple):
 
 
 def _relative_slope(formula: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
+    pay(3000 * size(formula))
     powers = (f.as_base_exp() for f in sympy.Mul.make_args(sympy.factor_terms(formula)))
     return sympy.Add(*[(exponent * sympy.log(base)).diff(x) for base, exponent in powers])
 

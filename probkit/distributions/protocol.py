@@ -39,6 +39,9 @@ T_co = TypeVar("T_co", covariant=True)  # an outcome
 W_co = TypeVar("W_co", covariant=True)  # a probability: Fraction, or a sympy expression
 W = TypeVar("W")
 
+_FEW_VALUES = 50
+_STEPS_PER_FORMULA = 1000
+
 Scaled: TypeAlias = "tuple[Any, sympy.Expr]"
 """A distribution, and the number that a draw from it is multiplied by."""
 
@@ -270,20 +273,31 @@ class Distribution(Value, Generic[T_co, W_co], metaclass=_Abstract):
         """2 ** entropy: the size of a uniform choice that is as hard to guess."""
         return exp_of(self._entropy())
 
-    def _factors(self, data: Data) -> list[tuple[Number, int]]:
-        counts = +tally(data, self._read_datum)
+    def _factors(self, counts: Mapping[Any, int]) -> list[tuple[Number, int]]:
+        steps = 10 if getattr(self, "is_rational", False) else _STEPS_PER_FORMULA
+        spend(steps * len(counts), "this likelihood", "use fewer distinct values")
         return [(self._at(observation), count) for observation, count in counts.items()]
+
+    def _in_bulk(self, counts: Mapping[Any, int]) -> sympy.Expr | None:
+        """The log-likelihood of many values, if there is a quicker way than one at a time."""
+        return None
 
     @bounded
     def likelihood(self, data: Data) -> W_co:
         """The product of the masses or densities of independent observations."""
-        result: W_co = self._out(product_of_powers(self._factors(data)))
+        counts = +tally(data, self._read_datum)
+        logarithm = self._in_bulk(counts) if len(counts) > _FEW_VALUES else None
+        value = product_of_powers(self._factors(counts)) if logarithm is None else exp_of(logarithm)
+        result: W_co = self._out(value)
         return result
 
     @bounded
     def log_likelihood(self, data: Data) -> sympy.Expr:
         """The natural logarithm of the likelihood, exactly; `-oo` if that is 0."""
-        factors = self._factors(data)
+        counts = +tally(data, self._read_datum)
+        if len(counts) > _FEW_VALUES and (logarithm := self._in_bulk(counts)) is not None:
+            return logarithm
+        factors = self._factors(counts)
         if any(value == 0 for value, _ in factors):
             return -sympy.oo
         return log_sum((count, value) for value, count in factors)

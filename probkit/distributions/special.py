@@ -24,6 +24,13 @@ def raised(base: Number | int, exponent: Number | int) -> sympy.Expr:
     return _applied(sympy.Pow, base, exponent)
 
 
+def incomplete(function: Any, *arguments: Number | int) -> sympy.Expr:
+    """An incomplete gamma or beta function, as it is written."""
+    from probkit.numbers import large
+
+    return large.incomplete(function, *map(expression, arguments))
+
+
 def gamma(z: Number | int) -> sympy.Expr:
     return _applied(sympy.gamma, z)
 

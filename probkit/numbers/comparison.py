@@ -10,7 +10,7 @@ from itertools import chain, count, islice
 from random import Random
 from typing import Any
 
-from probkit.budget import bounded
+from probkit.budget import bounded, spend
 from probkit.errors import InputError, UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.conversion import Number, NumberLike, exact, infinite_sign, is_number
@@ -50,7 +50,7 @@ def sign(value: Number | int) -> int | None:
     if isinstance(value, (int, Fraction)):
         top = value.numerator
         return (top > 0) - (top < 0)
-    if value.is_Rational or (value.is_Atom and value.is_infinite):
+    if value.is_Rational or value in (sympy.oo, -sympy.oo):
         return bool(value > 0) - bool(value < 0)
     if value.free_symbols:
         return 1 if value.is_positive else -1 if value.is_negative else 0 if value.is_zero else None
@@ -174,19 +174,31 @@ def _equivalent_matrices(a: sympy.Matrix, b: sympy.Matrix) -> bool:
 
 def representatives(values: Iterable[Any]) -> dict[Any, Any]:
     """For each irrational constant that equals another value in a different spelling, that one."""
-    from probkit.numbers.enclosure import enclose
+    from probkit.numbers.enclosure import enclose, precision
 
-    found = {}
-    nearby: dict[str, list[Any]] = {}
+    balls = {}
     numbers = (v for v in dict.fromkeys(values) if is_number(v) and not has_symbols(v))
     for value in sorted(numbers, key=is_symbolic):
         with suppress(UnsupportedError):
-            # The offset keeps simple numbers away from the places where digits roll over.
-            digits = enclose(expression(value) + sympy.Catalan, 256).str(12, radius=False)
-            others = nearby.setdefault(digits, [])
-            same = next((o for o in others if compare(o, value) == 0), None)
+            if (ball := enclose(expression(value), 256)).is_finite():
+                with precision(256):
+                    balls[value] = ball.lower(), ball.upper()
+    # Only values whose balls overlap can be equal.
+    clusters: list[list[Any]] = []
+    reach = None
+    for value, (low, high) in sorted(balls.items(), key=lambda item: item[1][0]):
+        if reach is None or low > reach:
+            clusters.append([])
+        clusters[-1].append(value)
+        reach = high if reach is None else max(reach, high)
+    found, rank = {}, {value: place for place, value in enumerate(balls)}
+    for cluster in clusters:
+        distinct: list[Any] = []
+        for value in sorted(cluster, key=rank.__getitem__):
+            spend(1000 * len(distinct), "telling these outcomes apart", "use fewer outcomes")
+            same = next((other for other in distinct if compare(other, value) == 0), None)
             if same is None:
-                others.append(value)
+                distinct.append(value)
             else:
                 found[value] = same
     return found

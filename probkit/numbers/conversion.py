@@ -131,9 +131,11 @@ def _read_expression(value: sympy.Basic, *, measured: bool) -> Number:
 
 def _is_off_the_line(value: sympy.Expr) -> bool:
     """sympy finds that from the value's digits, which may take long, so its parts go first."""
-    parts = value.atoms(sympy.Function, sympy.Pow, sympy.Symbol, sympy.I)
     if value.has(sympy.oo, -sympy.oo) and value.is_infinite:
         return True
+    partial = sympy.log, sympy.asin, sympy.acos, sympy.acosh, sympy.atanh, sympy.LambertW
+    roots = (power for power in value.atoms(sympy.Pow) if not power.exp.is_Integer)
+    parts = *roots, *value.atoms(sympy.I, sympy.Symbol, *partial)
     return not all(part.is_extended_real for part in parts) and value.is_extended_real is False
 
 

@@ -20,7 +20,7 @@ from probkit.numbers.notation import latex, show
 from probkit.numbers.polynomials import pay
 
 _MAX_BITS = 200_000
-_MAX_ORDER = 200  # sympy writes an incomplete gamma function out, one term for each unit of it
+_MAX_ORDER = 200
 
 
 class Large(Certified, sympy.AtomicExpr):  # type: ignore[misc]  # sympy has no types
@@ -48,6 +48,43 @@ class Large(Certified, sympy.AtomicExpr):  # type: ignore[misc]  # sympy has no 
 
     def _latex(self, printer: Any) -> str:
         return f"{{{latex(self.written)}}}"
+
+
+class _HighOrder:
+    """Of a function whose order is so high that sympy's terms are too many, and its digits fail."""
+
+    _eval_evalf = Certified._eval_evalf
+
+    @classmethod
+    def eval(cls, *parts: sympy.Expr) -> sympy.Expr | None:
+        return None
+
+
+class uppergamma(_HighOrder, sympy.uppergamma):  # type: ignore[misc]  # sympy has no types
+    @classmethod
+    def eval(cls, *parts: sympy.Expr) -> sympy.Expr | None:
+        order, z = parts
+        return applied(sympy.gamma, [order]) if z == 0 else sympy.S.Zero if z == sympy.oo else None
+
+
+class betainc(_HighOrder, sympy.betainc):  # type: ignore[misc]  # sympy has no types
+    pass
+
+
+class betainc_regularized(_HighOrder, sympy.betainc_regularized):  # type: ignore[misc]  # likewise
+    pass
+
+
+# Each has the name of sympy's own, by which it prints and is evaluated.
+_OF_HIGH_ORDER = {kind.__bases__[1]: kind for kind in (uppergamma, betainc, betainc_regularized)}
+
+
+def incomplete(function: type[sympy.Expr], *parts: sympy.Expr | int) -> sympy.Expr:
+    """An incomplete gamma or beta function, as it is written."""
+    orders = [expression(part) for part in parts[: len(parts) // 2]]
+    if any(order.is_Rational and order > _MAX_ORDER for order in orders):
+        return _OF_HIGH_ORDER[function](*parts)
+    return function(*parts, evaluate=False) if function is sympy.uppergamma else function(*parts)
 
 
 def _bits(number: sympy.Rational) -> int:
@@ -100,18 +137,18 @@ def applied(function: type[sympy.Expr], parts: list[sympy.Expr]) -> sympy.Expr:
     if _is_large(function, parts):
         sign = (-1) ** parts[1] if parts[0] < 0 else 1
         return sign * Large(function, abs(parts[0]), *parts[1:])
-    numbers = [part for part in parts if part.is_Rational]
     if function is sympy.Pow and parts[1].is_Rational and parts[0] != 0:
-        return expression(power(*map(exact, parts)) if len(numbers) == 2 else power(*parts))
+        return expression(power(*map(exact, parts)) if parts[0].is_Rational else power(*parts))
+    if function in _OF_HIGH_ORDER and type(held := incomplete(function, *parts)) is not function:
+        return held
     if function in (sympy.lowergamma, sympy.uppergamma) and (2 * parts[0]).is_Integer:
-        if (order := abs(int(parts[0]))) > _MAX_ORDER:
-            return function(*parts, evaluate=False)
-        z = parts[1]
+        order, z = abs(int(parts[0])), parts[1]
         roots = sum(not power.exp.is_Integer for power in z.atoms(sympy.Pow))
         pay(order * (300 + order + 5000 * roots) + 100 * _bits(z.as_coeff_Mul()[0]))
     if function is sympy.Add:
         return expression(total(parts))
     # Python reduces a fraction in quadratic time.
-    bits = sum(map(_bits, numbers))
-    pay(30 * len(parts) + (bits // 700) ** 2 * (len(numbers) > 1))
+    scales = [part.as_coeff_Mul(rational=True)[0] for part in parts if isinstance(part, sympy.Expr)]
+    lengths = [_bits(scale) for scale in scales if scale != 1]
+    pay(30 * len(parts) + (sum(lengths) // 700) ** 2 * (len(lengths) > 1))
     return function(*parts)

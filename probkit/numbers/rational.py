@@ -94,6 +94,8 @@ def fraction(numerator: SupportsInt, denominator: SupportsInt = 1) -> Fraction:
     if bits < _FLINT_BITS:
         value = Fraction(top, bottom)
         return value if bits < _SHORT_BITS else printable_fraction(value)
+    shorter = min(top.bit_length(), bottom.bit_length())
+    spend(shorter**1.4 / 1200, "reducing this fraction", "work with its logarithm")
     reduced = flint.fmpq(top, bottom)
     return coprime_fraction(int(reduced.p), int(reduced.q))
 

@@ -227,13 +227,21 @@ def _eliminate(rows: dict[Direction, Inequality], term: sympy.Expr) -> bool:
 
 def threshold(row: Inequality, symbol: sympy.Symbol) -> sympy.Expr:
     """The value of the symbol at which an inequality that is linear in it starts to hold."""
-    return sympy.expand_mul(symbol - row.amount / row.slope(symbol))
+    others = [c * term for term, c in row.direction if term != symbol]
+    rest = sympy.Add(expression(row.constant), *others) / -(row.slope(symbol) or 0)
+    return rest if rest.is_Atom else sympy.expand_mul(rest)
 
 
 def interval(cell: Cell, x: sympy.Symbol) -> tuple[sympy.Expr, sympy.Expr]:
     """Constants between which the cell keeps x, infinite if it proves none."""
     ends = {row.slope(x): threshold(row, x) for row in cell.extent(x)}
     return ends.get(1, -sympy.oo), ends.get(-1, sympy.oo)
+
+
+def compared(left: sympy.Expr, sign: str, right: sympy.Expr) -> sympy.Basic:
+    """The condition. sympy is slow to find that it cannot decide one on a bare private symbol."""
+    is_open = left.is_Dummy and right.is_Rational and right > 0
+    return sympy.Rel(left, right, sign, evaluate=not is_open)
 
 
 def cell_of(conditions: Iterable[sympy.Basic]) -> Cell:

@@ -46,9 +46,8 @@ def sums_by_key(pairs: Iterable[tuple[K, sympy.Expr]]) -> dict[K, sympy.Expr]:
 def _bulk(coefficient: sympy.Expr) -> float:
     """How many times a short coefficient's work it is to multiply by this one."""
     number = coefficient.as_coeff_Mul(rational=True)[0]
-    return float(
-        1 + len(coefficient.args) / 10 + (number.p.bit_length() + number.q.bit_length()) / 1000
-    )
+    terms = len(coefficient.args) if coefficient.is_Add else 0
+    return float(1 + terms / 2 + (number.p.bit_length() + number.q.bit_length()) / 1000)
 
 
 def _pay(products: float) -> None:

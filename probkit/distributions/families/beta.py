@@ -11,7 +11,7 @@ from probkit.budget import bounded
 from probkit.distributions.density import Density, VectorDensity
 from probkit.distributions.families.binomial import Binomial
 from probkit.distributions.parameters import POSITIVE, Range, lumped, read_vector
-from probkit.distributions.special import digamma, gamma, raised, rising
+from probkit.distributions.special import digamma, gamma, incomplete, raised, rising
 from probkit.errors import InputError
 from probkit.numbers.arithmetic import expression, settled
 from probkit.numbers.comparison import compare, provably_zero
@@ -65,7 +65,7 @@ class Beta(Density):
         if self.a.is_Integer and self.b.is_Integer and n < most:
             # The a-th least of n uniform points is below x when a or more of them are.
             return 1 - expression(Binomial(n, x).cdf(self.a - 1))
-        return sympy.betainc_regularized(self.a, self.b, 0, x)
+        return incomplete(sympy.betainc_regularized, self.a, self.b, 0, x)
 
     def _mean(self) -> sympy.Expr:
         return self._shares.mean()[0]

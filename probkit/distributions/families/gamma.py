@@ -10,7 +10,7 @@ from probkit.distributions.data import Data, average, observed, require_all
 from probkit.distributions.density import Density
 from probkit.distributions.parameters import POSITIVE, Range
 from probkit.distributions.protocol import Scaled, require_spread
-from probkit.distributions.special import digamma, gamma, raised, rising
+from probkit.distributions.special import digamma, gamma, incomplete, raised, rising
 from probkit.errors import InputError
 from probkit.numbers.arithmetic import expression, settled
 from probkit.numbers.comparison import compare
@@ -81,9 +81,7 @@ class Gamma(Density):
     def _area(self, x: sympy.Expr) -> sympy.Expr:
         if self.shape.is_Rational and self.shape > _MAX_SHAPE_TO_EXPAND:
             # The balls of the lower function are slow and wide at a large shape.
-            return 1 - sympy.uppergamma(self.shape, self.rate * x, evaluate=False) / gamma(
-                self.shape
-            )
+            return 1 - incomplete(sympy.uppergamma, self.shape, self.rate * x) / gamma(self.shape)
         lower = sympy.lowergamma(self.shape, self.rate * x, evaluate=bool(self.shape.is_Rational))
         return lower / gamma(self.shape)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import accumulate, combinations, pairwise
+from operator import sub
 from random import Random
 from typing import Any, ClassVar, overload
 
@@ -26,6 +27,8 @@ from probkit.numbers.conversion import Number, NumberLike, RationalLike, as_outc
 from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
 from probkit.numbers.notation import literal
 from probkit.numbers.rational import binomial_coefficient, over_one_denominator
+
+_CHUNK = 2**24  # random bits that are drawn at once
 
 
 class Multinomial(Finite[tuple[int, ...], W_co]):
@@ -134,15 +137,13 @@ class Multinomial(Finite[tuple[int, ...], W_co]):
     def _sample(self, n: int, random: Random) -> list[tuple[int, ...]]:
         if not self.is_rational:
             return super()._sample(n, random)
-        spend(n * len(self.p) * (100 + self.n // 50), "sampling", "ask for fewer samples")
-        return [tuple(self._counts(random)) for _ in range(n)]
-
-    def _counts(self, random: Random) -> Iterator[int]:
-        trials, rest = self.n, Fraction(1)
+        spend(n * len(self.p) * (15 + self.n // 500), "sampling", "ask for fewer samples")
+        left, rest, columns = [self.n] * n, Fraction(1), []
         for p in self._p:
-            count = _successes(trials, p / rest, random) if p else 0
-            yield count
-            trials, rest = trials - count, rest - p
+            top, bottom = (p / rest if p else p).as_integer_ratio()
+            columns.append([_successes(trials, top, bottom, random) for trials in left])
+            left, rest = list(map(sub, left, columns[-1])), rest - p
+        return list(zip(*columns, strict=True))
 
     def point(self, name: str = "k") -> tuple[sympy.Expr, ...]:
         """The last count that can be positive follows from the others."""
@@ -162,13 +163,16 @@ class Multinomial(Finite[tuple[int, ...], W_co]):
         return (expression(self.n),)
 
 
-def _successes(trials: int, p: Fraction, random: Random) -> int:
-    """An exact binomial draw: each trial's uniform number is compared with p, a bit at a time."""
+def _successes(trials: int, top: int, bottom: int, random: Random) -> int:
+    """An exact binomial draw: each trial's uniform number meets top/bottom, a bit at a time."""
+    if top == bottom:
+        return trials
     below = 0
-    while trials and p:
-        chunks = (min(trials - done, 2**24) for done in range(0, trials, 2**24))
-        zeros = sum(random.getrandbits(size).bit_count() for size in chunks)
-        bit, p = divmod(2 * p, 1) if p < 1 else (1, p)
+    while trials and top:
+        zeros = random.getrandbits(trials % _CHUNK).bit_count()
+        for _ in range(trials // _CHUNK):
+            zeros += random.getrandbits(_CHUNK).bit_count()
+        bit, top = divmod(2 * top, bottom)
         below, trials = (below + zeros, trials - zeros) if bit else (below, zeros)
     return below
 

@@ -10,7 +10,7 @@ from probkit.distributions.data import Data, average, observed, require_all
 from probkit.distributions.panjer import Panjer
 from probkit.distributions.parameters import COUNT, POSITIVE, POSITIVE_COUNT, SUCCESS, Range
 from probkit.distributions.protocol import Scaled
-from probkit.distributions.special import binomial, factorial, gamma, raised
+from probkit.distributions.special import binomial, factorial, gamma, incomplete, raised
 from probkit.errors import InputError
 from probkit.numbers.arithmetic import expression, settled
 from probkit.numbers.conversion import NumberLike, one_of
@@ -80,7 +80,7 @@ class NegativeBinomial(Panjer):
 
     def _up_to(self, k: sympy.Expr) -> sympy.Expr:
         shape = self.r, k - self.least + 1
-        return sympy.betainc_regularized(*shape, 0, self.p)
+        return incomplete(sympy.betainc_regularized, *shape, 0, self.p)
 
     def _pgf(self, z: sympy.Expr) -> sympy.Expr:
         ratio = (1 - self.p) * z

@@ -10,7 +10,7 @@ from probkit.distributions.data import Data, average, observed, require_all
 from probkit.distributions.panjer import Panjer
 from probkit.distributions.parameters import COUNT, NON_NEGATIVE, Range
 from probkit.distributions.protocol import Scaled
-from probkit.distributions.special import factorial, raised
+from probkit.distributions.special import factorial, incomplete, raised
 from probkit.numbers.conversion import NumberLike
 from probkit.numbers.lazy import sympy
 
@@ -50,7 +50,7 @@ class Poisson(Panjer):
         return self.rate, sympy.S.Zero
 
     def _up_to(self, k: sympy.Expr) -> sympy.Expr:
-        tail = sympy.uppergamma(k + 1, self.rate, evaluate=False)
+        tail = incomplete(sympy.uppergamma, k + 1, self.rate)
         return tail / factorial(k)
 
     def _pgf(self, z: sympy.Expr) -> sympy.Expr:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from probkit.distributions.families.fisher_f import FisherF
 from probkit.distributions.parameters import POSITIVE, Range
-from probkit.distributions.special import digamma, gamma, raised
+from probkit.distributions.special import digamma, gamma, incomplete, raised
 from probkit.distributions.tails import PowerTailed
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import provably_zero
@@ -53,7 +53,9 @@ class StudentT(PowerTailed):
             return (1 + x / sympy.sqrt(2 + x**2)) / 2
         if x == 0:
             return sympy.S.Half
-        inner = sympy.betainc_regularized(sympy.S.Half, self.df / 2, 0, x**2 / (self.df + x**2))
+        inner = incomplete(
+            sympy.betainc_regularized, sympy.S.Half, self.df / 2, 0, x**2 / (self.df + x**2)
+        )
         return (1 + sympy.sign(x) * inner) / 2
 
     @property

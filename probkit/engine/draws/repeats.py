@@ -11,6 +11,7 @@ from typing import Any
 from probkit.budget import spend
 from probkit.engine.draws.features import Detail, summary
 from probkit.numbers.lazy import flint
+from probkit.numbers.rational import integer_power
 
 _HINT = "count_distinct() and pattern()[0] take far fewer steps than the whole pattern"
 
@@ -43,7 +44,10 @@ def spreads(
 
 def sequences(items: int, m: int, replace: bool) -> int:
     """The ways to draw m of the items in order."""
-    return int(items**m) if replace else perm(items, m)
+    spend((m * items.bit_length()) ** 1.3 / 500, "counting the draws", "draw fewer")
+    if replace or m > items:
+        return integer_power(items, m) if replace else 0
+    return perm(items, m) if m < 2000 else int(flint.fmpz(items - m + 1).rising(m))
 
 
 def _by_distinct(groups: int, size: int, m: int, replace: bool) -> Iterator[tuple[int, int]]:

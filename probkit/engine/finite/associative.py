@@ -65,8 +65,10 @@ def _alike(terms: list[Term], priors: list[Prior]) -> Copies:
     counts: Counter[Hashable] = Counter()
     for (column, scale), prior in zip(terms, priors, strict=True):
         weights = prior.weights or [1] * prior.size
-        whole = set(map(type, weights)) == {int}
-        key = (scale, *column.values, *(weights if whole else map(str, weights)))
+        # Long weights take long to hash, and draws from one distribution share theirs.
+        short = type(prior.scale) is int and prior.scale.bit_length() < 200
+        whole = short and set(map(type, weights)) == {int}
+        key = (scale, *column.values, *(weights if whole else map(id, weights)))
         if key not in tables:
             values = column.values if scale == 1 else [value * scale for value in column.values]
             tables[key] = merged(zip(values, weights, strict=True))

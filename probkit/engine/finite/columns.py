@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import compress, product, starmap
 from math import prod
 from typing import TYPE_CHECKING, Any, cast
@@ -194,8 +195,7 @@ class Tables:
             values = list((map if packed else starmap)(function, self._rows(columns, scope)))
         if set(map(type, values)) <= operation.stored_kinds:
             return values
-        distinct = {value: operation.outcome(value) for value in set(values)}
-        return unified(list(map(distinct.__getitem__, values)))
+        return unified(list(map(cache(operation.outcome), values)))
 
     def holding(self, event: Column) -> Factor:
         true = compress(self.assignments(event.scope), event.values)

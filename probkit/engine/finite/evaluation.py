@@ -152,6 +152,7 @@ class Engine(Tables):
             table, scale = self.ring.table(Weights(dict.fromkeys(outcomes, 1), len(outcomes)))
         else:
             table, scale = self.table_of(node.distribution)
+        spend(len(table) // 2, "a model this large", "use fewer variables")
         values, weights = list(table), list(table.values())
         even = all(type(weight) is int and weight == 1 for weight in weights)
         if node.repeat is None:

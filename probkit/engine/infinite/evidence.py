@@ -17,6 +17,7 @@ from probkit.engine.relations import AND, related
 from probkit.errors import UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import provably_zero
+from probkit.numbers.large import applied
 from probkit.numbers.normal_forms import tidy
 from probkit.symbolic.cases import KINKS, corners
 from probkit.symbolic.terms import is_thin, sums_by_key
@@ -28,7 +29,7 @@ def mixture_of(
     """Each key of the table is `width` targets and then the evidence that is still open."""
     latents = engine.symbolic()
     spend(100 * len(table), "a symbolic table this large", "ask about fewer values")
-    likelihood = sympy.Mul(*latents.likelihoods)
+    likelihood = applied(sympy.Mul, latents.likelihoods)
     rows, sights, doubts = [], [], []
     for key, weight in table.items():
         mass = expression(engine.ring.ratio(weight, scale)) * likelihood

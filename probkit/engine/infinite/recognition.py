@@ -9,12 +9,14 @@ import sympy
 
 from probkit.distributions.outline import Outline
 from probkit.distributions.protocol import Distribution
-from probkit.numbers.algebra import factored
-from probkit.symbolic.cases import Splitter
+from probkit.numbers.algebra import attempt, factored
+from probkit.symbolic.cases import KINKS, Splitter
 from probkit.symbolic.cells import Inequality, cell_of, threshold
 from probkit.symbolic.signs import Signs
 
 Bounds = tuple[sympy.Expr, sympy.Expr]
+
+_STEPS_TO_RECOGNISE = 4_000_000
 
 
 def without_spikes(density: sympy.Expr) -> sympy.Expr:
@@ -77,9 +79,9 @@ def _outermost(ends: list[Any], side: int, facts: Signs) -> Any:
 def density_family(
     density: sympy.Expr, x: sympy.Symbol, bounds: Bounds
 ) -> Distribution[Any, Any] | None:
-    if density.has(sympy.Piecewise, sympy.erf, sympy.erfc, sympy.Abs):
+    if density.has(*KINKS, sympy.erf, sympy.erfc):
         return None
-    return Outline.of(density, x, bounds).family()
+    return _family(density, x, bounds)
 
 
 def countable_family(
@@ -88,7 +90,11 @@ def countable_family(
     form, bounds = trimmed(mass, k, known)
     if form.has(sympy.Piecewise, sympy.uppergamma, sympy.floor) or bounds[0].is_infinite:
         return None
-    return Outline.of(form, k, bounds).family()
+    return _family(form, k, bounds)
+
+
+def _family(formula: sympy.Expr, x: sympy.Symbol, bounds: Bounds) -> Distribution[Any, Any] | None:
+    return attempt(lambda: Outline.of(formula, x, bounds).family(), None, _STEPS_TO_RECOGNISE)
 
 
 def simplex_family(

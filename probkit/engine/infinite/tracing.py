@@ -2,7 +2,7 @@
 
 Python answers some questions about a formula by its spelling: `floor(u) == 50` is simply False. So
 every call that the function makes into sympy is watched, and such a question is refused. What
-cannot be watched, such as `type`, shows when the formula is compared with the function at
+cannot be watched, such as `is`, shows when the formula is compared with the function at
 numbers from across the variable's range.
 """
 
@@ -155,6 +155,7 @@ class _Trace:
         module, outermost = frame.f_globals.get("__name__") or "", not self._in_library
         if outermost:
             if module.partition(".")[0] not in _LIBRARIES:
+                self.faults += [_BY_SPELLING["__class__"]] * ("type" in frame.f_code.co_names)
                 return None
             self._in_library = self._at_entry = True
             frame.f_trace_lines = False

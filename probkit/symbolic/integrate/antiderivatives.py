@@ -9,7 +9,7 @@ import sympy
 from probkit.budget import spend
 from probkit.numbers import arithmetic
 from probkit.numbers.algebra import cancelled
-from probkit.numbers.large import applied
+from probkit.numbers.large import applied, incomplete
 from probkit.numbers.rational import binomial_coefficient
 from probkit.symbolic.integrate.facts import Facts
 from probkit.symbolic.terms import ONE, ZERO
@@ -74,8 +74,9 @@ def hyperbolic(a: sympy.Expr, c: sympy.Expr, m: sympy.Rational, at: sympy.Expr) 
 
 def _complete_beta(p: sympy.Expr, q: sympy.Expr) -> sympy.Expr:
     if not all(shape.is_Integer and shape > 0 for shape in (p, q)):
-        return sympy.gamma(p) * sympy.gamma(q) / sympy.gamma(p + q)
-    spend(int(p + q) * 20, "this beta integral", "use fewer trials")
+        above = applied(sympy.gamma, [p]) * applied(sympy.gamma, [q])
+        return above / applied(sympy.gamma, [p + q])
+    spend(2 * int(min(p, q)) * int(p + q).bit_length(), "this beta integral", "use fewer trials")
     return sympy.Rational(1, int(p) * binomial_coefficient(int(p + q) - 1, int(p)))
 
 
@@ -99,5 +100,6 @@ def beta(
     for edge, exponent in ((left == 0, p), (right == 1, q)):
         if edge:
             facts.converges_if(exponent)
-    part = _complete_beta(p, q) if (left, right) == (0, 1) else sympy.betainc(p, q, left, right)
+    whole = (left, right) == (0, 1)
+    part = _complete_beta(p, q) if whole else incomplete(sympy.betainc, p, q, left, right)
     return reach**p * start**b * part

@@ -133,7 +133,7 @@ def _evaluated(
     back = {new: old for old, new in names.items()}
 
     def renamed(values: Iterable[sympy.Basic]) -> list[sympy.Basic]:
-        return [sympy.sympify(value, strict=True).xreplace(names) for value in values]
+        return [_renamed(sympy.sympify(value, strict=True), names) for value in values]
 
     variables = renamed(reals + wholes)
     splitter = Splitter(frozenset(renamed(reals)))
@@ -167,6 +167,15 @@ def _evaluated(
             "look for a division by 0, or a root or logarithm of a negative number"
         )
     return result
+
+
+def _renamed(value: sympy.Basic, names: Point) -> sympy.Basic:
+    """Cells decide a linear inequality, and sooner than sympy does."""
+    if value.is_Relational and all(
+        term.as_coeff_Mul()[1].is_Atom for side in value.args for term in sympy.Add.make_args(side)
+    ):
+        return value.func(*[side.xreplace(names) for side in value.args], evaluate=False)
+    return value.xreplace(names)
 
 
 def _with_zeros(

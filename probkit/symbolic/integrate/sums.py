@@ -126,7 +126,7 @@ def _as_gammas(
 
     def choose(n: sympy.Expr, j: sympy.Expr) -> sympy.Expr:
         if not n.has(k) and not j.has(k):
-            return sympy.binomial(n, j)
+            return applied(sympy.binomial, [n, j])
         plain = has_factorial(n)
         fewer = next((m for m in (j, sympy.expand(n - j))[: 1 + plain] if is_natural(m)), None)
         if fewer is not None and n.has(k) and (fewer <= most or not plain):
@@ -134,7 +134,8 @@ def _as_gammas(
             return sympy.Mul(*[n - i for i in range(fewer)]) / sympy.factorial(fewer)
         if not plain:
             raise _no_method(summand)
-        return sympy.factorial(n) / (sympy.factorial(j) * sympy.factorial(n - j))
+        above, first, second = (applied(sympy.factorial, [m]) for m in (n, j, n - j))
+        return above / (first * second)
 
     return summand.replace(sympy.binomial, choose)
 
