@@ -147,8 +147,8 @@ def assume_bounded(problem: Problem) -> None:
     cell = problem.signs.cell
     ends = [{t: end.value} for t in problem.unknowns for end in ends_of(t, cell) if end.closed]
     for inner, weight in separated(problem.objective, problem.unknowns).items():
-        pole = isinstance(inner, sympy.log) and any(inner.args[0].xreplace(e) == 0 for e in ends)
-        if pole and problem.signs.of(weight) is None:
+        doubtful = isinstance(inner, sympy.log) and problem.signs.of(weight) is None
+        if doubtful and any(inner.args[0].xreplace(end) == 0 for end in ends):
             problem.needs.append((weight, ">="))
             problem.restrict([(weight, ">=")])
 

@@ -317,8 +317,8 @@ class Problem:
 
     def _take_scale_as_positive(self, t: sympy.Symbol, formula: sympy.Expr) -> None:
         strict = (amount for amount, relation in self.claims + self.row_claims if relation == ">")
-        never_zero = any(amount.xreplace({t: 0}) in (0, sympy.zoo) for amount in strict)
-        never_zero = never_zero or formula.xreplace({t: 0}).has(sympy.nan, sympy.zoo)
+        never_zero = any(amount.xreplace({t: ZERO}) in (0, sympy.zoo) for amount in strict)
+        never_zero = never_zero or formula.xreplace({t: ZERO}).has(sympy.nan, sympy.zoo)
         undecided = never_zero and not self.signs.of(t)
         if undecided and vanishes(formula - formula.xreplace({t: -t})):
             self.has_gaps = False

@@ -49,3 +49,24 @@ def test_the_best_whole_number(model, data, log_mass):
 def test_a_tie_or_no_maximum(data, words):
     with pytest.raises(UndefinedError, match=words):
         derive_mle(RECAPTURE, data)
+
+
+def test_a_range_with_one_value_or_none():
+    whole, t = sympy.Symbol("z", integer=True), sympy.Symbol("t", nonnegative=True)
+    assert pk.derive_mle(pk.Geometric(whole), data=[1, 1]).result == {whole: 1}
+    assert pk.derive_mle(pk.Bernoulli(-t), data=[0, 0]).result == {t: 0}
+    assert pk.derive_map(pk.Die(t), pk.Uniform(0, 1), [sympy.Interval(0, 2)]).result == {t: 1}
+    for model, data in [(pk.Geometric(2 * whole), [2]), (pk.Bernoulli(-t), [0, 1])]:
+        with pytest.raises(pk.UndefinedError, match="is 0 for every"):
+            pk.derive_mle(model, data=data)
+
+
+def test_a_whole_value_that_the_prior_rules_out_is_not_the_mode():
+    whole = sympy.Symbol("z", integer=True)
+    with pytest.raises(pk.UnsupportedError):
+        pk.derive_map(pk.Bernoulli((2 * whole + 1) / 4), pk.Beta(2, 1), data=[0])
+
+
+def test_a_whole_amount_that_is_the_inverse_of_the_parameter():
+    t = sympy.Symbol("t")
+    assert pk.derive_mle(pk.Die(1 / t), data=[1, 4, 2]).result == {t: sympy.Rational(1, 4)}

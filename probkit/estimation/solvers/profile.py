@@ -24,6 +24,7 @@ from probkit.estimation.solvers.least_squares import Residual, least_squares
 from probkit.estimation.solvers.whole import last_rise, rounded_inwards
 from probkit.estimation.steps import Assumption, Rewriting, Score, between, hat, slope_of, varying
 from probkit.numbers.algebra import factored, size
+from probkit.numbers.large import substituted
 from probkit.numbers.roots import Root
 from probkit.symbolic.cases import BRANCHING
 from probkit.symbolic.concavity import is_concave
@@ -100,6 +101,7 @@ class Profile:
             self._by_least_squares(residual)
         while self._left:
             methods = (
+                self._one_value,
                 self._flat,
                 self._by_median,
                 self._in_closed_form,
@@ -156,6 +158,19 @@ class Profile:
         for t in reversed(solution):  # the intercept is written in terms of the slopes
             self._drop(t, solution[t])
         self._put_in({self._sample.summed(residual.square): left_over}, "With the least sum put in")
+
+    def _one_value(self, t: sympy.Symbol) -> bool:
+        """A range of one point, or of whole numbers that has none, leaves nothing to compare."""
+        low, high = (end.value for end in self._ends(t))
+        if not all(end.is_number and end.is_finite for end in (low, high)) or low < high:
+            return False
+        known = self._sample.counts is not None
+        objective = self._sample.spelled_out(self._objective) if known else ZERO
+        if low > high or not is_finite(substituted(objective, {t: low})):
+            raise self._problem.impossible()
+        self._steps.append(Note(f"The range holds just one value of {t}"))
+        self._fix(t, low)
+        return True
 
     def _flat(self, t: sympy.Symbol) -> bool:
         """A parameter that changes nothing has an estimate only if its range is one point."""

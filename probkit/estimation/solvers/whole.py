@@ -15,6 +15,7 @@ from probkit.numbers.algebra import factored
 from probkit.numbers.gammas import cancelled_gammas
 from probkit.numbers.logarithms import exp_of
 from probkit.symbolic.regions import End, Ends
+from probkit.symbolic.singularities import is_finite
 from probkit.symbolic.terms import separated
 
 _MAX_TERMS = 12
@@ -79,8 +80,10 @@ def last_rise(
         objective if problem.sample.counts is None else problem.sample.spelled_out(objective)
     )
     ratio = None if ends.low.value.is_infinite else _ratio(objective, t)
-    peak = None if ratio is None else _peak(ratio, t, ends, signs)
-    if ratio is None or peak is None:
+    # A pole at the upper end leaves the ratio one sign, which then says nothing of that end.
+    if ratio is None or (ends.high.closed and not is_finite(ratio.xreplace({t: ends.high.value}))):
+        return None
+    if (peak := _peak(ratio, t, ends, signs)) is None:
         return None
     if peak.end and not peak.end.closed:
         raise problem.no_maximum(t, peak.location, unbounded=False)
