@@ -2,7 +2,7 @@
 
 import sympy
 
-from probkit import Bernoulli, Exponential, MarkovChain, P, RandomVariable, trials
+from probkit import Bernoulli, Exponential, MarkovChain, P, RandomVariable, independent, trials
 
 n, p = sympy.Symbol("n", integer=True, positive=True), sympy.Symbol("p")
 half = sympy.Rational(1, 2)
@@ -58,3 +58,41 @@ def test_a_wait_given_that_it_ends_where_a_loop_is_closed():
 def test_visits_that_never_stop_are_more_than_any_symbol():
     visits = MarkovChain([[half, half], [half, half]], start=0).visits(0)
     assert (P(visits == n), P(visits > n), P(visits.isin([n, 2]))) == (0, 1, 0)
+
+
+def test_an_outcome_that_occurs_only_where_a_loop_is_closed():
+    chain = MarkovChain([[0, half, half], [p, 1 - p, 0], [0, 0, 1]], start=0)
+    ends = chain.hitting_time(2) < sympy.oo
+    never = ends.indicator.distribution().pmf(0)
+    assert [never.subs(p, chance) for chance in (0, half)] == [half, 0]
+    assert P(~ends).subs(p, 0) == half
+    assert not independent(chain[1], ends)
+
+
+def test_the_cdf_of_a_wait_that_ends_is_right_or_has_no_value():
+    chain = MarkovChain([[half / 2, half, half / 2], [0, 1 - p, p], [0, 0, 1]], start=0)
+    wait = chain.hitting_time(2)
+    area = wait.distribution(given=wait < sympy.oo).cdf(n).subs(n, 1)
+    assert area.subs(p, 0) in (3 * half / 2, sympy.nan)
+    assert area.subs(p, half) == half / 2
+
+
+def test_a_wait_that_may_never_end_is_independent_of_a_start_that_changes_nothing():
+    rows = [[0, 0, half, half], [0, 0, half, half], [0, 0, 1, 0], [0, 0, 0, 1]]
+    chain = MarkovChain(rows, start=[half, half, 0, 0])
+    assert independent(chain.hitting_time(2), chain[0])
+    assert not independent(chain.hitting_time(2), chain[1])
+
+
+def test_a_move_whose_probability_is_0_in_another_spelling():
+    zero = 2 - sympy.log(4) / sympy.log(2)
+    chain = MarkovChain([[1 - zero, zero], [0, 1]], start=0)
+    assert chain.hit_probability(1) == 0
+    assert chain.is_recurrent(0)
+
+
+def test_fewer_visits_than_are_possible_in_general():
+    """Only at p = 0 can the chain fail to come to 1."""
+    chain = MarkovChain([[1 - p, p, 0], [half, 0, half], [0, 0, 1]], start=0)
+    masses = chain.visits(1).distribution().pmf(n - 1).subs(n, 1)
+    assert [masses.subs(p, chance) for chance in (0, half)] == [1, 0]

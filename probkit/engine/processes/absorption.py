@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from probkit.budget import spend
 from probkit.distributions.finite import merged
-from probkit.engine.chains import Equations, classes, is_closed, leading_to
+from probkit.engine.chains import Equations, Moves, classes, is_closed, leading_to
 from probkit.engine.plan import InapplicableError
 from probkit.engine.processes.chances import Chances
 from probkit.engine.processes.outcomes import Form, Powers
@@ -181,19 +181,19 @@ class Absorbing:
         """
         wanted = {part for terms in payoffs.values() for powers in terms for part in _parts(powers)}
         known: dict[Powers, Callable[[int], Number]] = {}
+        before = len(chances.equations)
         for powers in sorted(wanted, key=len, reverse=True):
             known[powers] = self._coefficient(powers, payoffs, known, chances)
         if chances.formulas:
-            paying = [end for end, terms in payoffs.items() if any(x != 0 for x in terms.values())]
-            chances.divisors += self._ways_out(leading_to(paying, self.links))
+            # A loop that has no equations becomes a new end too, if its way out is lost.
+            solved = {state for equations in chances.equations[before:] for state in equations.rows}
+            rest = [state for state, row in enumerate(self.edges) if row and state not in solved]
+            exits = Equations("chance", self._rows(rest), dict.fromkeys(rest, Fraction(0)))
+            chances.divisors += exits.divisors()
         return known[()](0) if known else Fraction(0)
 
-    def _ways_out(self, solved: Container[int]) -> Iterator[Number]:
-        """The chances of leaving each loop that has no equations. At 0 it becomes a new end."""
-        for members in map(set, classes(self.links)):
-            edges = [edge for state in members if state not in solved for edge in self.edges[state]]
-            if any(after in members for _, after, _ in edges):
-                yield from (p for p, after, _ in edges if after not in members and is_symbolic(p))
+    def _rows(self, states: Iterable[int]) -> Moves:
+        return {s: merged((t, p) for p, t, _ in self.edges[s]) for s in states}
 
     def _coefficient(
         self,
@@ -220,7 +220,7 @@ class Absorbing:
                 terms += [p * share * coefficient(t) for p, t, share in shares if share != 0]
             constants[state] = total(terms) if terms else Fraction(0)
         hopeful = leading_to([s for s, constant in constants.items() if constant != 0], self.links)
-        rows = {s: merged((t, p) for p, t, _ in self.edges[s]) for s in sorted(hopeful)}
+        rows = self._rows(sorted(hopeful))
         meaning = "mean" if higher and not powers else "coefficient" if powers else "chance"
         solution = chances.solved(meaning, rows, {state: constants[state] for state in rows})
         return cache(lambda state: final[state] if state in final else solution[state])

@@ -15,7 +15,7 @@ from probkit.engine.chains import Equations, Moves
 from probkit.engine.measure import impossible
 from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression, settled
-from probkit.numbers.comparison import equivalent
+from probkit.numbers.comparison import equivalent, sign
 from probkit.numbers.conversion import Number, exact
 from probkit.numbers.lazy import has_symbols, sympy
 
@@ -49,7 +49,7 @@ class Chances:
         self.is_rational = False
         masses = {x: exact(settled(mass.xreplace(self.point))) for x, mass in model.items()}
         self.formulas.update(dict.fromkeys(filter(has_symbols, masses.values())))
-        return {x: mass for x, mass in masses.items() if mass != 0}
+        return {x: mass for x, mass in masses.items() if has_symbols(mass) or sign(mass)}
 
     def solved(self, meaning: str, rows: Moves, constants: dict[Any, Number]) -> Equations:
         self.equations.append(equations := Equations(meaning, rows, constants))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from math import inf, isnan, prod
@@ -201,12 +202,54 @@ class Run:
             return Fraction(1)
         return self.total(rows, lambda *values: 1)
 
-    def generating_function(self, marks: Sequence[Callable[[Any], Any]]) -> sympy.Expr:
-        """E[Π z^(form + offset)] over finite values. Each target's mark gives these three."""
+    def least(self) -> Iterator[int]:
+        """The least finite values of the only target, which has only whole ones."""
+        rows = [row for row in self.rows if type(row.values[0]) is not float]
+        ends = merged((line_of(row.values[0]), [row.end]) for row in rows)
+        return (offset + self.chain.least(form, own) for (form, offset), own in ends.items())
+
+    def find_divisors(self) -> None:
+        """Tell `chances` of the amounts at whose zeros a way out is lost."""
+        if self.chances.formulas and not self.chances.equations:
+            self.total(self.rows, lambda *values: 1)
+
+    def special_runs(self) -> list[Run] | None:
+        """The runs at the values of the symbols that close a way out; None if they are unknown.
+
+        Those in which the evidence cannot hold, or the targets have no value, are left out.
+        """
+        runs: list[Run] = []
+        self.find_divisors()
+        if (points := self.chances.special_cases() if self.chances.doubts() else []) is None:
+            return None
+        for point in points:
+            with suppress(UndefinedError):
+                runs.append(Run(self.targets, self.conditions, self.exact, Chances(point)))
+        return [run for run in runs if run.rows]
+
+    def factorises(self) -> bool:
+        """Are the targets independent? Then their joint generating function is a product."""
+        symbols: list[defaultdict[Any, Any]] = [defaultdict(sympy.Dummy) for _ in self.targets]
+
+        counts = [any(is_open(row.values[k]) for row in self.rows) for k in range(len(symbols))]
+
+        def mark(k: int, value: Any) -> Any:
+            if counts[k] and type(value) is not float:
+                return symbols[k][None], *line_of(value)
+            return symbols[k][value], Form(()), 1
+
+        whole = self.generating_function(self.rows, [partial(mark, k) for k in range(len(symbols))])
+        ones = {z: 1 for own in symbols for z in own.values()}
+        margins = (whole.xreplace(ones | {z: z for z in own.values()}) for own in symbols)
+        return equivalent(whole, sympy.Mul(*margins))
+
+    def generating_function(
+        self, rows: list[Row], marks: Sequence[Callable[[Any], Any]]
+    ) -> sympy.Expr:
+        """E[Π z^(form + offset)] over some rows. Each target's mark gives these three."""
         from probkit.numbers.algebra import cancelled
 
         terms = []
-        rows = [row for row in self.rows if float not in map(type, row.values)]
         groups: dict[Any, list[tuple[int, Any]]] = {}
         for row in rows:
             parts = [mark(value) for mark, value in zip(marks, row.values, strict=True)]
@@ -264,18 +307,20 @@ class FirstSteps(Measure):
 
         return self.answer(work)
 
-    def _outcomes(self, target: Node) -> Run | None:
-        """The run that tells the values of one node, if it has finitely many."""
+    def _outcomes(self, target: Node) -> dict[Any, None] | None:
+        """The values that one node has at any value of the symbols, if they are finitely many."""
         try:
-            return Run([target], self.given, True, Chances())
+            run = Run([target], self.given, True, Chances())
+            runs = [run, *(run.special_runs() or ())]
         except (InapplicableError, UndefinedError):
             return None
+        return dict.fromkeys(row.values[0] for run in runs for row in run.rows)
 
     def by_last(self) -> dict[Any, Measure] | None:
         *others, last = self.targets
-        if (run := self._outcomes(last)) is None:
+        if (values := self._outcomes(last)) is None:
             return None
-        seen = {row.values[0]: Apply(Comparison("==", row.values[0]), [last]) for row in run.rows}
+        seen = {value: Apply(Comparison("==", value), [last]) for value in values}
         return {value: measure(others, [*self.given, event]) for value, event in seen.items()}
 
     def stand_in(self, place: int) -> Any:
@@ -285,10 +330,9 @@ class FirstSteps(Measure):
 
     def table(self) -> Finite[Any, Any] | None:
         """The distribution of the only target, if it has finitely many values."""
-        if (run := self._outcomes(self.targets[0])) is None:
+        if (values := self._outcomes(self.targets[0])) is None:
             return None
-        values = in_order(dict.fromkeys(row.values[0] for row in run.rows))
-        require_distinct(values)
+        require_distinct(values := in_order(values))
         law = FirstSteps(self.targets, self.given, exact=True)
         masses = Weights.of(values, [law.expect(lambda v, x=x: int(v == x)) for x in values])
         return weighted(*masses)
@@ -307,28 +351,12 @@ class FirstSteps(Measure):
     def may_be_infinite(self) -> bool:
         return any(float in map(type, row.values) for row in self.run.rows)
 
-    def least(self) -> int:
-        """The least value of the only target, which has only whole ones."""
-        rows = [row for row in self.run.rows if type(row.values[0]) is not float]
-        ends = merged((line_of(row.values[0]), [row.end]) for row in rows)
-        least = self.run.chain.least
-        return min((offset + least(form, own) for (form, offset), own in ends.items()), default=0)
-
     def factorises(self) -> bool:
-        """Are the targets independent? Then their joint generating function is a product."""
-        symbols: list[defaultdict[Any, Any]] = [defaultdict(sympy.Dummy) for _ in self.targets]
-        if self.may_be_infinite():
-            raise UnsupportedError(f"{NEVER}: {IF_FINITE}")
-
-        def marks(k: int) -> Callable[[Any], Any]:
-            if any(is_open(row.values[k]) for row in self.run.rows):
-                return lambda value: (symbols[k][None], *line_of(value))
-            return lambda value: (symbols[k][value], Form(()), 1)
-
-        whole = self.run.generating_function(list(map(marks, range(len(symbols)))))
-        ones = {z: 1 for own in symbols for z in own.values()}
-        margins = (whole.xreplace(ones | {z: z for z in own.values()}) for own in symbols)
-        return equivalent(whole, sympy.Mul(*margins))
+        if not self.run.factorises():
+            return False
+        if (runs := self.run.special_runs()) is None:
+            raise UnsupportedError("the answer depends on which probabilities are 0: use numbers")
+        return all(run.factorises() for run in runs)
 
 
 def line_of(value: Any) -> tuple[Form, int]:

@@ -221,6 +221,8 @@ def _if_it_ends(wait: Node, graph: list[Node]) -> dict[Node, Node]:
     finite = Apply(Endless("<", 1), [wait])
     run = FirstSteps([wait], [finite])
     ends = Source(FirstSteps([finite], []).distribution())
+    if not run.run.rows and run.run.special_runs() != []:
+        raise UnsupportedError("the wait ends at only some values of its symbols: use numbers")
     length = Source(run.distribution() if run.run.rows else weighted({0: 1}))
     new: dict[Node, Node] = {wait: Apply(_IfEnded(), [ends, length])}
     for node in graph:

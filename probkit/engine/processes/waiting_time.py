@@ -14,13 +14,15 @@ from probkit.distributions.families.geometric import Geometric
 from probkit.distributions.families.negative_binomial import NegativeBinomial
 from probkit.distributions.finite import read_operand
 from probkit.engine.graph import Apply, Node
-from probkit.engine.measure import impossible, measure
+from probkit.engine.measure import impossible
 from probkit.engine.operations import Operation
+from probkit.engine.plan import answer
 from probkit.engine.processes.chances import signs_of
 from probkit.engine.processes.features import is_time
 from probkit.engine.processes.first_steps import FirstSteps, Run, line_of
 from probkit.engine.processes.outcomes import IF_FINITE, NEVER, times
 from probkit.engine.relations import Comparison, Endless
+from probkit.engine.rules import Probability
 from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.algebra import cancelled, factored
 from probkit.numbers.arithmetic import expression
@@ -50,7 +52,8 @@ def distribution_of(law: FirstSteps) -> Countable:
 def _series(run: Run, z: sympy.Symbol) -> sympy.Expr:
     if not run.rows:
         raise impossible()
-    return run.generating_function([lambda value: (z, *line_of(value))])
+    finite = [row for row in run.rows if type(row.values[0]) is not float]
+    return run.generating_function(finite, [lambda value: (z, *line_of(value))])
 
 
 class WaitingTime(Countable):
@@ -78,7 +81,7 @@ class WaitingTime(Countable):
         return _series(self._law.run, z), z
 
     def _chance(self, test: Operation) -> sympy.Expr:
-        return expression(measure([Apply(test, [self._node])], self._given).probability())
+        return expression(answer(Probability([Apply(test, [self._node])], self._given)))
 
     @cached_property
     def _never(self) -> sympy.Expr:
@@ -119,9 +122,9 @@ class WaitingTime(Countable):
 
             return with_special_values(at({}), signs_of(run.chances.formulas), at)
 
-        if not self.free_symbols or (is_time(self._node) and not self._given):
+        if self._is_continuous:
             return masses(self._law.run)
-        self._law.run.total(self._law.run.rows, lambda value: 1)  # finds where a way out is lost
+        self._law.run.find_divisors()
         return self._law.answer(masses)
 
     def point(self, name: str = "k") -> sympy.Symbol:
@@ -131,7 +134,14 @@ class WaitingTime(Countable):
 
     @cached_property
     def least(self) -> int:
-        return self._law.least()
+        run = self._law.run
+        runs = [run] if self._is_continuous else [run, *(run.special_runs() or ())]
+        return min((value for run in runs for value in run.least()), default=0)
+
+    @property
+    def _is_continuous(self) -> bool:
+        """Is each mass so, in the symbols?"""
+        return not self.free_symbols or (is_time(self._node) and not self._given)
 
     @property
     def support(self) -> sympy.Set:
