@@ -14,7 +14,8 @@ from probkit.distributions.formulas import (
     read_limits,
     read_variables,
 )
-from probkit.numbers.conversion import NumberLike
+from probkit.numbers.comparison import provably_zero
+from probkit.numbers.conversion import Number, NumberLike
 from probkit.numbers.lazy import sympy
 from probkit.numbers.notation import literal
 
@@ -86,6 +87,17 @@ class OnLine(Continuous, Density):
             return super()._cdf(x)
         t, bound = self.point(), read_bound(x)
         return self.over(self.formula(t), t, [t <= bound])
+
+    def _quantile(self, q: Number) -> sympy.Expr:
+        from probkit.distributions.pieces import pieces_of
+        from probkit.symbolic.cases import KINKS
+
+        if q not in (0, 1) or not self.density.has(*KINKS):
+            return super()._quantile(q)
+        t = self.point()
+        pieces = pieces_of(self.formula(t), t, *self.bounds, self.conditions())
+        ends = [ends for *ends, form in pieces if not provably_zero(form)]
+        return ends[-1][1] if q else ends[0][0]
 
     @bounded
     def modes(self) -> tuple[float, ...]:

@@ -130,10 +130,16 @@ class Countable(Infinite[int]):
     def _quantile(self, q: Number) -> int:
         least = self._first("quantiles")
         if q == 1 and self.most == sympy.oo:
+            if not self._is_endless():
+                raise self._lacks("finding whether it has a greatest outcome")
             raise UndefinedError(f"the cdf of {self!r} never reaches 1")
         if q == 0:
             return next(k for k in count(least) if self._has_mass(k))
         return self._first_reaching(q, self._typical(), cache(self._cdf_balls()))
+
+    def _is_endless(self) -> bool:
+        """Is it known to have mass beyond every bound?"""
+        return bool(self.formula(self.least + sympy.Dummy(integer=True, positive=True)).is_positive)
 
     def _has_mass(self, k: int) -> bool:
         spend(2000, *SEARCH)

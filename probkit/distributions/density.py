@@ -17,6 +17,7 @@ from probkit.distributions.protocol import Distribution
 from probkit.distributions.special import binomial
 from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression, total
+from probkit.numbers.comparison import pay_for_signs
 from probkit.numbers.conversion import Number, NumberLike, exact, infinite_sign
 from probkit.numbers.lazy import sympy
 from probkit.numbers.logarithms import log_of, log_sum
@@ -65,7 +66,10 @@ class Density(Infinite[float]):
         return self._at(exact(x))
 
     def _at(self, x: Any) -> sympy.Expr:
-        return self._on_support(expression(x))
+        value = self._on_support(x := expression(x))
+        ends = [end for end in self.bounds if x.free_symbols and end.is_Rational]
+        holes = [(self._at(e), sympy.Eq(x, e)) for e in ends if self.formula(e).has(sympy.nan)]
+        return sympy.Piecewise(*holes, (value, True))
 
     def _at_singular_point(self, x: Any) -> sympy.Expr:
         """The limit from within the support, where the formula is 0/0 or the like."""
@@ -158,9 +162,7 @@ class Density(Infinite[float]):
         # The cdf of each draw is uniform, so that of this one is a beta variable.
         x, share = self.point(), Beta(rank, n - rank + 1)
         below = self._area(x)
-        # To raise it to a power, sympy looks for the roots of each polynomial in it.
-        degree = max((abs(p.exp) for p in below.atoms(sympy.Pow) if p.exp.is_Integer), default=0)
-        spend(100 * int(degree) ** 3, "this order statistic", "use smaller parameters")
+        pay_for_signs(below)  # which sympy asks for in raising it to a power
         ranks = [c for k in (rank, n - rank + 1) for c in POSITIVE_COUNT.conditions(k)]
         ways = n if 1 in (share.a, share.b) else n * binomial(n - 1, rank - 1)
         density = ways * self.formula(x) * below ** (share.a - 1) * (1 - below) ** (share.b - 1)
@@ -218,8 +220,20 @@ class VectorDensity(Infinite[tuple[float, ...]]):
         return self.over(self.formula(t), t, [a <= b for a, b in zip(t, corner, strict=True)])
 
     def _mean(self) -> list[sympy.Expr]:
-        t = self.point()
-        return [self.over(part * self.formula(t), t) for part in t]
+        from probkit.symbolic.singularities import failures, where_finite
+
+        t, means = self.point(), []
+        for part in t:
+            # One variable at a time, a mean can come out finite though that of |part| is not.
+            size = sympy.S.Zero
+            if self.moment_scales() is None:
+                size = sympy.nan
+                with suppress(UndefinedError, UnsupportedError):
+                    size = self.over(part**2 * self.formula(t), t)
+            if failures(size):
+                size = self.over(abs(part) * self.formula(t), t)
+            means.append(where_finite(self.over(part * self.formula(t), t), [size]))
+        return means
 
     def _covariance(self) -> list[list[sympy.Expr]]:
         t = self.point()

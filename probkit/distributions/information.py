@@ -11,11 +11,11 @@ from probkit.distributions.categorical import weighted
 from probkit.distributions.countable import Countable
 from probkit.distributions.counting import whole_part
 from probkit.distributions.finite import Finite, merged
-from probkit.distributions.infinite import Infinite
+from probkit.distributions.infinite import Infinite, symbols_of_point
 from probkit.distributions.protocol import Distribution, information
-from probkit.errors import InputError, UnsupportedError
+from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression, total
-from probkit.numbers.comparison import sign
+from probkit.numbers.comparison import pay_for_signs, sign
 from probkit.numbers.conversion import Number, NumberLike
 from probkit.numbers.lazy import sympy
 from probkit.numbers.logarithms import log_of, log_sum, split_logs
@@ -55,7 +55,8 @@ def _comparable(p: Model, q: Model) -> tuple[Distribution[Any, Any], Distributio
         model if isinstance(model, Infinite) else as_finite(model, name)
         for model, name in ((p, "p"), (q, "q"))
     )
-    sizes = {getattr(model, "dimension", None) for model in (first, second)}
+    points = [m.point() if hasattr(m, "dimension") else () for m in (first, second)]
+    sizes = {(len(point), len(symbols_of_point(point))) for point in points}
     if first.is_discrete != second.is_discrete or len(sizes) > 1:
         raise InputError(f"{first!r} and {second!r} are not over the same kind of outcome")
     return _listed(first, second), _listed(second, first)
@@ -86,6 +87,9 @@ def _covers(q: Any, p: Any) -> bool:
     x = p.point()
     density = q.formula(x)
     gaps = [sympy.Eq(density, 0)] * density.has(sympy.Piecewise, sympy.Max, sympy.Min, sympy.Abs)
+    if q.is_discrete:  # where a single point has mass
+        factors = (factor.as_base_exp()[0] for factor in sympy.Mul.make_args(density))
+        gaps += [sympy.Eq(f, 0) for f in factors if f.has(x) and f.is_polynomial(x)]
     outside = sympy.Or(~q.region(x), *gaps)
     if outside is sympy.false:
         return True
@@ -115,7 +119,11 @@ def expected_log(p: Any, models: Any) -> sympy.Expr:
     x = p.point()
     logs = sympy.Add(*[sign * _log_density(expression(q.formula(x))) for q, sign in models])
     known = [condition for q, _ in [(p, 1), *models] for condition in q.conditions()]
-    return sympy.expand_mul(split_logs(p.over(logs * p.formula(x), x, known=known)))
+    try:
+        nats = p.over(logs * p.formula(x), x, known=known)
+    except UndefinedError:  # perhaps only from 0 log 0, at an outcome with no mass
+        nats = p.over(logs * p.formula(x), x, [p.formula(x) > 0], known=known)
+    return sympy.expand_mul(split_logs(nats))
 
 
 def _log_density(density: sympy.Expr) -> sympy.Expr:
@@ -123,5 +131,6 @@ def _log_density(density: sympy.Expr) -> sympy.Expr:
     density = sympy.piecewise_fold(density)
     if isinstance(density, sympy.Piecewise):
         return sympy.Piecewise(*[(_log_density(f) if f != 0 else 0, at) for f, at in density.args])
+    pay_for_signs(density)
     powers = [factor.as_base_exp() for factor in sympy.Mul.make_args(density)]
     return sympy.Add(*[e * log_of(abs(base) if e.is_Integer else base) for base, e in powers])

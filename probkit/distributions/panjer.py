@@ -46,6 +46,9 @@ class Panjer(Countable):
     def is_certain(self) -> bool:
         return bool(self._recurrence[0] == 0)
 
+    def _is_endless(self) -> bool:
+        return not self.is_certain
+
     @property
     def most(self) -> Any:
         return self.least if self.is_certain else sympy.oo

@@ -108,4 +108,5 @@ def _likelihood(engine: Engine, model: Distribution[Any, Any], seen: Seen) -> An
     x = expression(seen)
     if model.is_discrete and not x.is_integer:
         return sympy.S.Zero
+    engine.symbolic().densities += [model.formula(x)] * (not model.is_discrete)
     return model.formula(x) * sympy.Piecewise((1, model.region(x)), (0, True))

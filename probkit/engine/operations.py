@@ -16,6 +16,7 @@ from probkit.distributions.finite import exactly_ordered
 from probkit.engine.gaps import Gap, is_missing, missing, unwrapped, with_gaps
 from probkit.errors import InputError, LimitError, UndefinedError
 from probkit.numbers.arithmetic import expression, power
+from probkit.numbers.comparison import is_zero
 from probkit.numbers.conversion import as_outcome, is_number
 from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
 from probkit.numbers.notation import literal, show
@@ -227,7 +228,7 @@ class Quotient(_Infix):
         from probkit.engine.infinite.domains import gaps_of_power
 
         top, bottom = map(expression, values)
-        if bottom == 0:
+        if is_zero(bottom):
             raise ZeroDivisionError
         return with_gaps(self.formula(top, bottom), gaps_of_power(bottom, sympy.S.NegativeOne))
 
@@ -249,7 +250,8 @@ class Remainder(Quotient):
         return operator.mod
 
     def formula(self, top: sympy.Expr, bottom: sympy.Expr) -> sympy.Expr:
-        return sympy.Mod(top, bottom)
+        # sympy 1.14 gets the remainder of a multiple of a remainder wrong.
+        return sympy.Mod(top.replace(sympy.Mod, lambda p, q: p - q * sympy.floor(p / q)), bottom)
 
 
 class Power(_Infix):

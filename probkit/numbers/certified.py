@@ -104,6 +104,8 @@ class Accumulation(Certified):
         number = cls(Body(rest.xreplace({variable: cls.variable})), low, high)
         if isinstance(number, cls):
             number._require_value()
+            if not number.free_symbols and enclose(number, _FIRST_BITS).is_zero():
+                return sympy.S.Zero
         return scale * number
 
     def _require_value(self) -> None:

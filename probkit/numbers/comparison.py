@@ -21,6 +21,7 @@ from probkit.numbers.rational import integer_product
 _QUICK_BITS = (24, 64, 256)
 _PATIENT_BITS = (1024, 4096, 16384, 65536)
 _PATIENT_STEPS = 2_500_000
+_FEW_TERMS = 10
 
 
 def _numeric_sign(constant: sympy.Expr, precisions: tuple[int, ...]) -> int | None:
@@ -53,6 +54,7 @@ def sign(value: Number | int) -> int | None:
     if value.is_Rational or value in (sympy.oo, -sympy.oo):
         return bool(value > 0) - bool(value < 0)
     if value.free_symbols:
+        pay_for_signs(value)
         return 1 if value.is_positive else -1 if value.is_negative else 0 if value.is_zero else None
     found = _numeric_sign(value, _QUICK_BITS)
     if found is None:
@@ -66,6 +68,31 @@ def sign(value: Number | int) -> int | None:
             "too close to 0 and no identity shows that it is 0"
         )
     return found
+
+
+def pay_for_signs(value: sympy.Expr) -> None:
+    """To find the sign of a polynomial in one symbol, sympy isolates the roots of its slope."""
+    sums = (part for part in value.atoms(sympy.Add) if len(part.args) > _FEW_TERMS)
+    steps = sum(30 * len(part.args) ** 3 for part in sums if len(part.free_symbols) == 1)
+    spend(steps, "the sign of this polynomial", "use smaller parameters")
+
+
+def is_zero(value: Number | int) -> bool:
+    """Is it 0, however it is spelled? A formula is if it is at every value of its symbols.
+
+    Raises if a constant in it can be told neither from 0 nor to be 0.
+    """
+    if not is_symbolic(value) or value.is_Atom:  # type: ignore[union-attr]  # it is sympy's
+        return bool(value == 0)
+    from probkit.numbers.algebra import factored
+
+    whole = expression(value)
+    factors = sympy.Mul.make_args(factored(whole) if whole.free_symbols else whole)
+    constants = (factor for factor in factors if not factor.free_symbols)
+    return any(
+        all(sign(part) == 0 for part in (c.as_real_imag() if c.has(sympy.I) else [c]))
+        for c in constants
+    )
 
 
 def compare(left: Number | int, right: Number | int) -> int:

@@ -15,6 +15,7 @@ from probkit.errors import InputError, LimitError
 from probkit.numbers.lazy import is_symbolic, sympy
 from probkit.numbers.messages import named
 from probkit.numbers.rational import (
+    LongFraction,
     coprime_fraction,
     fraction,
     integer_of,
@@ -140,7 +141,7 @@ def _is_off_the_line(value: sympy.Expr) -> bool:
 
 
 def _read(value: object, *, measured: bool) -> Number:
-    if type(value) is Fraction:
+    if type(value) is Fraction or type(value) is LongFraction:
         return printable_fraction(value)
     if isinstance(value, int):
         return fraction(value)

@@ -37,6 +37,8 @@ _SERIES |= dict.fromkeys(("besseli", "lowergamma", "uppergamma"), 0.7)
 _SERIES |= dict.fromkeys(("zeta", "polygamma", "betainc", "betainc_regularized"), 7)
 _SERIES |= dict.fromkeys(("erf", "erfc", "erfi", "erfinv", "Ei"), 0.05)
 
+_FAR = 2**20
+
 _lock = RLock()
 
 
@@ -61,8 +63,22 @@ def _steps(name: str) -> float:
     return 20 + float(words**1.5)
 
 
+def _far_tail(shape: arb, x: arb) -> arb:
+    """Γ(shape, x) by parts. What remains is between 0 and twice the next term.
+
+    So far out, FLINT turns to slow quadrature for the digits that exp(-x) loses anyway.
+    """
+    series, term = arb(0), arb(1)
+    for k in range(1, 2 + ctx.prec // 10):
+        series, term = series + term, term * (shape - k) / x
+    return ((shape - 1) * x.log() - x).exp() * (series + term * arb(1, 1))
+
+
 def incomplete_gamma(shape: arb, x: arb, *, upper: bool, regularized: bool = False) -> arb:
     """One tail of the gamma integral. With a large shape, FLINT may get only the other one."""
+    if x > _FAR * (abs(shape) + 1) and shape > 0 and ctx.prec < 4096:
+        tail, whole = _far_tail(shape, x), shape.gamma()
+        return (tail if upper else whole - tail) / (whole if regularized else 1)
     own, other = (x.gamma_upper, x.gamma_lower) if upper else (x.gamma_lower, x.gamma_upper)
     if shape > 100:
         _pay(6 * ctx.prec)

@@ -56,7 +56,7 @@ def _comparison(name: str) -> Callable[[_Outcome, Any], Any]:
 
 def _arithmetic(name: str) -> Callable[..., Any]:
     plain = getattr(Fraction, name)
-    return lambda self, *others: self.call.wrapped(plain(self, *others))
+    return lambda self, *others: self.call.wrapped(plain(Fraction(self), *others))
 
 
 for _name in ("eq", "lt", "le", "gt", "ge"):

@@ -69,5 +69,5 @@ def _spelled(part: sympy.Expr, generic: bool) -> sympy.Expr:
     below = factorial(b) if isinstance(part, sympy.binomial) else 1
     if b.is_Integer and 0 <= b <= _MAX_FACTORS:
         return _rising(a - b + 1, int(b)) / below
-    safe = generic or a.is_nonnegative
+    safe = a.is_nonnegative or (generic and not (a - b).is_negative)
     return factorial(a) / factorial(a - b) / below if safe else part

@@ -144,7 +144,7 @@ def _normal_forms(value: sympy.Expr) -> Iterator[sympy.Expr]:
     yield split_logs(inside(value, factored))
     if value.has(*circular):
         yield inside(value.rewrite(circular, sympy.exp), _canonical)
-    if not value.has(Accumulation, sympy.Piecewise):
+    if not value.has(Accumulation, sympy.Piecewise, sympy.binomial):
         yield simplified(value)
     if value.is_number and not value.has(sympy.Function, Certified) and value.is_algebraic:
         pay(100 * prod(int(p.exp.q) for p in value.atoms(sympy.Pow) if p.exp.is_Rational) ** 3)

@@ -123,7 +123,11 @@ def substituted(formula: sympy.Basic, values: Mapping[sympy.Symbol, Number | int
     if isinstance(formula, sympy.Piecewise) and formula.has(*values):
         pieces = []
         for piece, where in formula.args:
-            if (holds := substituted(where, values)) is not sympy.false:
+            try:
+                holds = substituted(where, values)
+            except TypeError:  # it compares a number that is not real
+                holds, piece = sympy.true, sympy.nan
+            if holds is not sympy.false:
                 pieces.append((substituted(piece, values), holds))
             if holds is sympy.true:
                 break

@@ -86,7 +86,8 @@ class Splitter(NamedTuple):
 
     def all_of(self, conditions: list[sympy.Basic], cell: Cell) -> list[Cell]:
         """Disjoint cells that make up the part of the cell where every condition holds."""
-        plain = [c for c in conditions if _is_plain(c)]
+        spend(_STEPS_PER_ROW * len(conditions), "splitting the region", TOO_MANY_CASES)
+        plain = dict.fromkeys(filter(_is_plain, conditions))
         cells = self.narrowed(cell, list(map(_claim, plain)))
         for condition in conditions:
             if condition not in plain:

@@ -162,8 +162,9 @@ def _known_signs(terms: Iterable[sympy.Expr]) -> Iterator[Inequality]:
             gap = (term - term.args[0]) * (1 if isinstance(term, sympy.ceiling) else -1)
             rows = inequality(gap, False), inequality(1 - gap, True)
             yield from (row for row in rows if isinstance(row, Inequality))
-        if isinstance(term, sympy.erf):
-            yield from (Inequality(frozenset([(term, s)]), Fraction(1), True) for s in (1, -1))
+        if isinstance(term, sympy.erf | sympy.sin | sympy.cos):
+            strict = isinstance(term, sympy.erf)
+            yield from (Inequality(frozenset([(term, s)]), Fraction(1), strict) for s in (1, -1))
         # A root is used only where it is real.
         if term.is_nonnegative or (term.is_Pow and term.exp.is_integer is False):
             yield Inequality(frozenset([(term, 1)]), Fraction(0), bool(term.is_positive))

@@ -63,18 +63,23 @@ def _along_line(
 
         return [value for rows, value in pieces if all(map(holds, rows))]
 
+    def may_meet(i: int, j: int) -> bool:
+        return i >= 0 and j < len(breaks) and 0 in signs.possible(breaks[j] - breaks[i])
+
     values = [tidy(sympy.Add(*holding(i, i))) for i in range(2 * len(breaks) + 1)]
     spikes, ordered = [], []
     for i, point in enumerate(breaks):
         left, own, right = values[2 * i : 2 * i + 3]
         apart = not _agree(own, right, {t: point})
-        if i + 1 < len(breaks) and 0 in signs.possible(breaks[i + 1] - point):  # they may meet
+        if may_meet(i, i + 2):
+            return None
+        if may_meet(i, i + 1):
             shown = 2 * i + (1 if apart else 3)
             if holding(2 * i + 1, 2 * i + 3) != holding(shown, shown):
                 return None
         if not known.implies(inequality(t - point, False)):
             ordered.append((left, t < point))
-        if apart and left == right:
+        if apart and left == right and not may_meet(i - 1, i):
             spikes.append((substituted(own, {t: point}), sympy.Eq(t, point)))
         elif apart:
             there = left if _agree(own, left, {t: point}) else substituted(own, {t: point})

@@ -10,10 +10,11 @@ import sympy
 from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.algebra import expanded, factored
 from probkit.numbers.certified import Certified
+from probkit.numbers.large import substituted
 from probkit.symbolic.cells import Claim, cell_of, symbols_of
 from probkit.symbolic.inequalities import solved
 from probkit.symbolic.signs import Signs
-from probkit.symbolic.terms import ZERO
+from probkit.symbolic.terms import ZERO, polynomial_in
 
 Point = dict[sympy.Symbol, sympy.Expr]
 
@@ -70,19 +71,16 @@ def with_special_values(
     """
     pieces: dict[sympy.Basic, sympy.Expr] = {}
     suspects = list(suspects)
+    stated = formula.xreplace({sympy.nan: ZERO})  # a nan piece is a stated condition
     for amount in dict.fromkeys([*suspects, *divisors(formula)]):
         if amount.has(sympy.I) or 0 not in signs.possible(amount):
             continue
-        for x, root in _plain_roots(amount, signs):
-            there = formula.xreplace(
-                {sympy.nan: ZERO, x: root}
-            )  # a nan piece is a stated condition
-            if (amount in suspects or not _has_value(there, signs)) and sympy.Eq(
-                x, root
-            ) not in pieces:
+        for point, where in _zeros(amount, signs):
+            there = substituted(stated, point)
+            if (amount in suspects or not _has_value(there, signs)) and where not in pieces:
                 with suppress(UndefinedError):
-                    if (special := at({x: root})) != there:
-                        pieces[sympy.Eq(x, root)] = special
+                    if (special := at(point)) != there:
+                        pieces[where] = special
     if not pieces:
         return formula
     rest = formula.args if isinstance(formula, sympy.Piecewise) else [(formula, True)]
@@ -113,8 +111,12 @@ def with_vanishing_logarithms(formula: sympy.Expr, known: Sequence[sympy.Basic])
     return with_special_values(formula, Signs(cell_of(known)), at)
 
 
-def _plain_roots(amount: sympy.Expr, signs: Signs) -> list[tuple[sympy.Symbol, sympy.Expr]]:
-    """The roots that the symbols are allowed, in the first symbol that has them unconditionally."""
+def _zeros(amount: sympy.Expr, signs: Signs) -> list[tuple[Point, sympy.Basic]]:
+    """The allowed points at which the amount is 0, each with the condition for being there."""
+    terms = [term.as_coeff_Mul() for term in sympy.Add.make_args(amount)]
+    if all(c > 0 and t.is_Pow and t.base.is_Symbol and t.exp.is_even for c, t in terms):
+        origin = {t.base: ZERO for _, t in terms}
+        return [(origin, sympy.And(*[sympy.Eq(x, 0) for x in origin]))]
     for x in sympy.ordered(symbols_of(amount)):
         with suppress(UnsupportedError):
             cases = list(roots(amount, x))
@@ -123,7 +125,12 @@ def _plain_roots(amount: sympy.Expr, signs: Signs) -> list[tuple[sympy.Symbol, s
                     (signs.cell.where([*rest, (x - root, "==")]), root) for rest, root in cases
                 )
                 allowed = (root for cell, root in found if cell is not None and not cell.is_empty())
-                return [(x, root) for root in allowed if sympy.Eq(x, root) is not sympy.false]
+                equations = (({x: root}, sympy.Eq(x, root)) for root in allowed)
+                return [(point, where) for point, where in equations if where is not sympy.false]
+    # x y = 1 has the one root x = 1/y, as it is never met where y = 0.
+    for x in sympy.ordered(symbols_of(amount)):
+        if (line := polynomial_in(amount, x, 1)) and line[0].is_nonzero:
+            return [({x: -line[0] / line[1]}, sympy.Eq(amount, 0))]
     return []
 
 

@@ -13,7 +13,7 @@ import sympy
 from probkit.budget import spend
 from probkit.numbers.algebra import size
 from probkit.numbers.arithmetic import expression, total
-from probkit.numbers.comparison import sign
+from probkit.numbers.comparison import differs, is_zero, representatives, sign
 from probkit.numbers.logarithms import log_of
 from probkit.numbers.polynomials import pay
 from probkit.symbolic.cells import distributed, symbols_of
@@ -179,12 +179,34 @@ def is_thin(amount: sympy.Expr, reals: Collection[sympy.Symbol]) -> bool:
         shapes = [Shape.of(kernel, x) for kernel in terms]
         # Distinct products of powers, logarithms and exponentials of x are linearly independent.
         plain = all(not s.others and s.exponent.is_polynomial(x) for s in shapes)
-        distinct = len({s[:3] for s in shapes}) == len(shapes) and all(
-            symbols_of(k) <= {x} for k in terms
-        )
-        if plain and distinct and any(is_thin(c, reals) for c in terms.values()):
+        plain = plain and all(symbols_of(kernel) <= {x} for kernel in terms)
+        if plain and _are_distinct(shapes, x) and any(is_thin(c, reals) for c in terms.values()):
             return True
-    return False
+    # An entire function that is not 0 at one point is 0 almost nowhere.
+    return symbols_of(amount) <= set(reals) and _is_entire(amount) and differs(amount, ZERO, 2)
+
+
+def _are_distinct(shapes: list[Shape], x: sympy.Symbol) -> bool:
+    """Do they differ in value, and not just in spelling as 4^x and 2^(2 x) do?"""
+    rates = [terms_of(shape.exponent, x) for shape in shapes]
+    same = representatives([*[s.power for s in shapes], *[c for r in rates for c in r.values()]])
+    keys = {
+        (
+            same.get(shape.power, shape.power),
+            shape.logs,
+            frozenset((k, same.get(c, c)) for k, c in own.items() if k != 1 and not is_zero(c)),
+        )
+        for shape, own in zip(shapes, rates, strict=True)
+    }
+    return len(keys) == len(shapes)
+
+
+def _is_entire(value: sympy.Expr) -> bool:
+    if value.is_Symbol or not symbols_of(value):
+        return True
+    kinds = sympy.Add, sympy.Mul, sympy.exp, sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.erf
+    whole = isinstance(value, kinds) or (value.is_Pow and is_natural(value.exp))
+    return whole and all(map(_is_entire, value.args))
 
 
 def degree_in(value: sympy.Expr, x: sympy.Symbol) -> int | None:

@@ -13,7 +13,7 @@ from probkit.engine.graph import Apply, Node, components
 from probkit.engine.measure import Counted, Measure, impossible, measure
 from probkit.engine.operations import Joint
 from probkit.engine.relations import Comparison
-from probkit.errors import InputError
+from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.conversion import NumberLike
 from probkit.numbers.lazy import sympy
 from probkit.numbers.logarithms import in_base
@@ -86,7 +86,10 @@ def _nats(node: Node, condition: Condition) -> sympy.Expr:
     whole = measure([node, condition.known], condition.events)
     if isinstance(whole, Counted) or (parts := whole.by_last()) is None:
         return of(node, condition.known) - of(condition.known)
-    terms = (part.mass() * part.distribution()._entropy() for part in parts.values())
+    laws = [(part.mass(), part.distribution()) for part in parts.values()]
+    if len({law.is_discrete for _, law in laws}) > 1:
+        raise UndefinedError("it has a density in some cases and masses in others, so no entropy")
+    terms = (mass * law._entropy() for mass, law in laws)
     return sympy.expand_mul(sympy.Add(*terms) / whole.mass())
 
 
@@ -127,5 +130,9 @@ def mutual_information(
         first, second = second, first
     condition = Condition.of(given)
     both = second if condition.known is None else Apply(Joint(), [second, condition.known])
-    gain = _nats(first, condition) - _nats(first, condition._replace(known=both))
+    try:
+        gain = _nats(first, condition) - _nats(first, condition._replace(known=both))
+    except UndefinedError as error:
+        _slices([first, both], condition._replace(known=None))  # raises if the question is void
+        raise UnsupportedError(f"it is found from two entropies, and {error}") from None
     return information(gain, base, ())

@@ -26,7 +26,9 @@ from probkit.engine.plan import answer
 from probkit.engine.relations import AND, OR, Complement, Connective
 from probkit.engine.rules import Probability
 from probkit.engine.unknowns.space import holds_unknowns
-from probkit.errors import InputError, ProbkitError
+from probkit.errors import InputError, ProbkitError, UnsupportedError
+from probkit.numbers.arithmetic import expression
+from probkit.numbers.lazy import has_symbols, sympy
 from probkit.numbers.notation import literal
 
 if TYPE_CHECKING:
@@ -112,6 +114,9 @@ class Event(OnGraph, Generic[W_co]):
         found = None
         if len(nodes) == 1 and isinstance(nodes[0], Source):
             found = measure(nodes, [], also=[self._node], as_sets=True).by_last()
+        masses = (part.mass() for part in (found or {}).values())
+        if any(has_symbols(m) and expression(m).has(sympy.Piecewise) for m in masses):
+            raise UnsupportedError("its outcomes depend on its symbols: give them values")
         if found is None:
             raise InputError(
                 "only an event of one SampleSpace or one finite variable lists its outcomes: "

@@ -27,6 +27,7 @@ from probkit.engine.operations import (
 from probkit.engine.relations import Comparison, Endless, Membership, Relation
 from probkit.errors import InputError, LimitError, UndefinedError
 from probkit.numbers.arithmetic import ratio
+from probkit.numbers.comparison import is_zero
 from probkit.numbers.conversion import RationalLike, Symbolic, as_outcome, exact, infinite_sign
 from probkit.numbers.notation import literal, show
 from probkit.variables.events import Event, as_event
@@ -335,7 +336,7 @@ def _arithmetic(left: object, sign: str, right: object) -> RandomVariable[Any, A
     if sign == "*" and (a is not None or b is not None):
         return variable(*applied(Linear([a if b is None else b]), [y if b is None else x]))
     if sign == "/" and b is not None:
-        if b == 0:
+        if is_zero(b):
             raise UndefinedError("the variable is divided by zero")
         return variable(*applied(Linear([as_outcome(ratio(1, b))]), [x]))
     return variable(*applied(_OPERATIONS.get(sign) or Linear([1, direction]), [x, y]))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import permutations
 from math import perm
@@ -11,7 +12,7 @@ from typing import Any
 
 from probkit.budget import spend
 from probkit.distributions.categorical import weighted
-from probkit.distributions.finite import merged
+from probkit.distributions.finite import merged, unified
 from probkit.engine.draws.features import (
     Feature,
     First,
@@ -95,11 +96,11 @@ def _nodes_for(urn: Urn, features: list[Feature], tests: Tests) -> list[Node]:
         return _nodes_for(Urn(urn.population, len(span), urn.replace), inner, tests)
     kinds = set(map(type, features))
     placed = kinds & {Within, First, Matches}
-    compared = placed or any(
-        isinstance(f, Repeats | Ranked) or getattr(f, "key", None) for f in features
-    )
-    if compared and any(holds_symbols(item) for item in urn.population):
-        raise UnsupportedError("whether the items differ depends on their symbols: use labels")
+    inner = [getattr(feature, "feature", feature) for feature in features]
+    if placed or any(getattr(feature, "key", None) for feature in features):
+        _require_distinct(urn.population)
+    for feature in (f for f in inner if isinstance(f, Repeats | Ranked)):
+        _require_distinct(map(feature.read, urn.population))
     ranked = (feature for feature in features if isinstance(feature, Ranked))
     orders = {tuple(map(feature.read, urn.population)) for feature in ranked}
     if not placed and (Whole in kinds or len(orders) > 1):
@@ -108,10 +109,21 @@ def _nodes_for(urn: Urn, features: list[Feature], tests: Tests) -> list[Node]:
     if urn.replace and Position in kinds and kinds <= {Position, Total}:
         return _with_independent_places(urn, features)
     table, scale = _table(urn, features, tests)
+    columns = [unified(list(column)) for column in zip(*table, strict=True)]
+    table = merged(zip(zip(*columns, strict=True), table.values(), strict=True))
     if len(features) == 1:
         return [Listed([values[0] for values in table], list(table.values()), scale)]
     joint = Listed(list(table), list(table.values()), scale)
     return [Apply(Item(i), [joint]) for i in range(len(features))]
+
+
+def _require_distinct(values: Iterable[Any]) -> None:
+    """Values that are spelled differently must differ."""
+    if "sympy" in sys.modules and not set(map(type, listed := list(values))) <= {int, str}:
+        if any(map(holds_symbols, listed)):
+            raise UnsupportedError("whether the items differ depends on their symbols: use labels")
+        if unified(listed) != listed:
+            raise UnsupportedError("two of the items are one number: spell them alike")
 
 
 def _through(function: Any, node: Node) -> Node:

@@ -58,12 +58,16 @@ _TOO_MANY = (
 )
 
 
+class ZeroSeenError(Exception):
+    """A variable that was taken to be positive is observed at 0, so the query starts again."""
+
+
 class Engine(Tables):
     """The state of one query."""
 
-    def __init__(self, ring: Ring, as_sets: bool) -> None:
+    def __init__(self, ring: Ring, as_sets: bool, with_zero: bool) -> None:
         super().__init__()
-        self.ring, self.as_sets = ring, as_sets
+        self.ring, self.as_sets, self._with_zero = ring, as_sets, with_zero
         self.seen: dict[Node, Any] = {}
         """The children that are only observed. `given` has those that are conditions."""
         self.given: Container[Node] = ()
@@ -73,7 +77,7 @@ class Engine(Tables):
         if self.latents is None:
             from probkit.engine.infinite.latents import Latents
 
-            self.latents = Latents()
+            self.latents = Latents(self._with_zero)
         return self.latents
 
     def columns(
@@ -224,11 +228,13 @@ class Engine(Tables):
 
 def run(query: Callable[[Engine], R], as_sets: bool = False) -> R:
     """Run a query on a new engine. With `as_sets`, every outcome of a sample space counts."""
-    capacity, defers = FEW_UNKNOWNS, True
+    capacity, defers, with_zero = FEW_UNKNOWNS, True, False
     while True:
         try:
-            return query(Engine(Ring(capacity, defers), as_sets))
+            return query(Engine(Ring(capacity, defers), as_sets, with_zero))
         except RingFullError:
             capacity *= 4
         except MixedWeightsError:
             defers = False
+        except ZeroSeenError:
+            with_zero = True

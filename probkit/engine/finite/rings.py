@@ -20,7 +20,7 @@ FEW_UNKNOWNS = 8
 _FEW_TERMS = 40
 _MAX_POWER_TO_EXPAND = 30
 _MAX_TERMS_TO_FACTOR = 500
-_STEPS_PER_TERM = 300
+_STEPS_PER_TERM = 600
 _TOO_LONG = "give some of the symbols values"
 
 
@@ -125,9 +125,7 @@ class Ring:
             terms = tuple((tuple(map(int, n[:width])), int(c)) for n, c in weight.terms())
             return LongPolynomial(terms, *self.unknowns)
         spend(
-            _STEPS_PER_TERM * len(weight) * (1 + len(self.unknowns) // 4),
-            "writing out this formula",
-            _TOO_LONG,
+            100 * len(weight) * (1 + len(self.unknowns) // 4), "factoring this formula", _TOO_LONG
         )
         small = len(weight) < _MAX_TERMS_TO_FACTOR
         content, factors = weight.factor() if small else (1, [(weight, 1)])
@@ -135,6 +133,9 @@ class Ring:
         return sympy.Mul(int(content), *powers)
 
     def _sum(self, polynomial: Weight) -> sympy.Expr:
+        steps = _STEPS_PER_TERM * len(polynomial) * (1 + len(self.unknowns) / 8)
+        spend(steps, "writing out this formula", _TOO_LONG)
+
         def term(powers: Sequence[int], coefficient: int) -> sympy.Expr:
             pairs = zip(self.unknowns, powers, strict=False)
             return sympy.Mul(int(coefficient), *[unknown ** int(n) for unknown, n in pairs if n])

@@ -10,7 +10,9 @@ import sympy
 from probkit.engine.gaps import Gap, Truth, all_true, any_true, negation, with_gaps
 from probkit.engine.relations import AND, OR, related
 from probkit.errors import UndefinedError
+from probkit.numbers.comparison import is_zero
 from probkit.numbers.lazy import has_symbols
+from probkit.symbolic.cases import KINKS
 
 
 def _gap(where: Truth, what: str) -> list[Gap]:
@@ -42,7 +44,7 @@ def gaps_of_power(base: sympy.Expr, exponent: sympy.Expr) -> list[Gap]:
     zeros = (
         [related("==", factor, 0) for factor in _factors(base)]
         if has_symbols(base)
-        else [base == 0]
+        else [is_zero(base)]
     )
     negative = _below(exponent, 0)
     gaps = [gap for zero in zeros for gap in _gap(all_true(zero, negative), "divides by 0")]
@@ -57,13 +59,34 @@ def _outside(x: sympy.Expr) -> Truth:
     return any_true(_below(x, -1), _below(-x, -1))
 
 
+def _beyond_one(x: sympy.Expr) -> Truth:
+    return any_true(_outside(x), _zero(x - 1), _zero(x + 1))
+
+
+def _at_pole(x: sympy.Expr, first: sympy.Expr) -> Truth:
+    """Is x/π - first whole? That has probability 0 if x moves with a continuous variable."""
+    if any(s.is_Dummy and not s.is_integer for s in x.free_symbols) and not x.has(*KINKS):
+        return False
+    if x.is_rational:
+        return first == 0 and _zero(x)
+    return related("==", sympy.Mod(x / sympy.pi - first, 1), 0)
+
+
 _EXCLUDED: dict[type, Callable[[sympy.Expr], Truth]] = {
     sympy.log: lambda x: any_true(_below(x, 0), _zero(x)),
     sympy.asin: _outside,
     sympy.acos: _outside,
     sympy.acosh: lambda x: _below(x, 1),
-    sympy.atanh: lambda x: any_true(_outside(x), _zero(x - 1), _zero(x + 1)),
-    sympy.erfinv: lambda x: any_true(_outside(x), _zero(x - 1), _zero(x + 1)),
+    sympy.atanh: _beyond_one,
+    sympy.erfinv: _beyond_one,
+    **dict.fromkeys([sympy.tan, sympy.sec], lambda x: _at_pole(x, sympy.S.Half)),
+    **dict.fromkeys([sympy.cot, sympy.csc], lambda x: _at_pole(x, sympy.S.Zero)),
+    **dict.fromkeys([sympy.coth, sympy.csch, sympy.acsch, sympy.Ei], _zero),
+    **dict.fromkeys([sympy.asec, sympy.acsc], lambda x: negation(_beyond_one(x))),
+    **dict.fromkeys([sympy.Ci, sympy.loggamma], lambda x: any_true(_below(x, 0), _zero(x))),
+    sympy.acoth: lambda x: negation(_outside(x)),
+    sympy.asech: lambda x: any_true(_below(x, 0), _zero(x), _below(-x, -1)),
+    sympy.erfcinv: lambda x: any_true(_outside(x - 1), _zero(x), _zero(x - 2)),
     sympy.LambertW: lambda x: _below(x * sympy.E, -1),
 }
 

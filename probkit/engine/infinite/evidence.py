@@ -7,17 +7,17 @@ from collections.abc import Collection
 import sympy
 
 from probkit.budget import spend
-from probkit.engine.finite.evaluation import Engine
+from probkit.engine.finite.evaluation import Engine, ZeroSeenError
 from probkit.engine.finite.rings import Weight
 from probkit.engine.gaps import Gap, is_missing, unwrapped
 from probkit.engine.infinite.latents import Latents
-from probkit.engine.infinite.mixtures import Mixture, Row, counted, wholeness
+from probkit.engine.infinite.mixtures import Mixture, Row, counted, is_null, wholeness
 from probkit.engine.measure import Values
 from probkit.engine.relations import AND, related
 from probkit.errors import UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import provably_zero
-from probkit.numbers.large import applied
+from probkit.numbers.large import applied, substituted
 from probkit.numbers.normal_forms import tidy
 from probkit.symbolic.cases import KINKS, corners
 from probkit.symbolic.terms import is_thin, sums_by_key
@@ -45,6 +45,9 @@ def mixture_of(
     _require_defined(doubts, latents)
     rows = _observing(rows, list(dict.fromkeys(zip(*sights, strict=True))), latents)
     rows = [row for row in rows if row.weight != 0 and sympy.false not in row.conditions]
+    zeros = {zero for row in rows for zero in row.zeros}
+    if any(x.is_positive and substituted(z, {x: 0}) == 0 for z in zeros for x in latents.among(z)):
+        raise ZeroSeenError
     _require_defined([(row, gap) for row in rows for gap in row.gaps], latents)
     return Mixture([row for row in rows if not is_missing(row.gaps)], latents)
 
@@ -61,7 +64,7 @@ def _require_defined(doubts: list[tuple[Row, Gap]], latents: Latents) -> None:
             continue
         if gap.where is not True and not latents.among(gap.where):
             latents.excluded[sympy.And(*[c for c in place[0] if not latents.among(c)])] = None
-        elif not provably_zero(mass := latents.expect(tidy(weight), *place)):
+        elif not (is_null(mass := latents.expect(tidy(weight), *place)) or provably_zero(mass)):
             if _may_vanish(mass) and gap.where is not True:
                 raise type(gap.error)(f"at some values of the symbols, {gap.error}")
             raise gap.error
@@ -79,6 +82,7 @@ def _observing(rows: list[Row], sights: list[Equations], latents: Latents) -> li
         for symbol in set.intersection(*symbols or [set()]):
             latents.known[wholeness(symbol)] = None  # or else the condition is impossible
         dense = _dense(rows, equations, latents)
+        _require_one_dimension(rows, dense, latents)
         if not any(map(latents.reals_among, equations)):
             rows = _plain(rows, equations)
         elif all(
@@ -92,6 +96,19 @@ def _observing(rows: list[Row], sights: list[Equations], latents: Latents) -> li
         rows = _by_mass_or_density(rows, doubtful, latents)
     _require_no_corner(rows, latents)
     return rows
+
+
+def _require_one_dimension(rows: list[Row], dense: list[Row], latents: Latents) -> None:
+    """The densities of a tuple compare only if the same number of its parts are continuous."""
+    added = [new.zeros[len(old.zeros) :] for old, new in zip(rows, dense, strict=True)]
+    counts = set(map(len, added)) - {0}
+    if max(counts, default=0) > 1 and not (
+        len(counts) == 1 and all(is_thin(z, latents.reals_among(z)) for own in added for z in own)
+    ):
+        raise UnsupportedError(
+            "a part of the tuple that is given may have a point mass: give each part by itself, "
+            "as in given=[X == 0, Y == 1]"
+        )
 
 
 def _plain(rows: list[Row], equations: Equations) -> list[Row]:

@@ -45,6 +45,9 @@ def _bell(z: sympy.Expr, variance: sympy.Expr) -> sympy.Expr:
 
 def reduced(whole: GaussianPart, laws: list[Any], facts: Facts) -> Iterator[GaussianPart]:
     """Parts that add up to the whole, in each of which the Gaussians integrate one by one."""
+    # sympy compares the operands of each maximum that it builds again.
+    extremes = sympy.Tuple(whole.value, *whole.conditions).atoms(sympy.Max, sympy.Min)
+    spend(5000 + 20_000 * len(extremes), "this integral", TOO_MANY_CASES)
     noises, forms = _as_noise(laws)
     splitter = Splitter(frozenset(() if whole.zeros else noises))
     conditions = [condition.xreplace(forms) for condition in whole.conditions]

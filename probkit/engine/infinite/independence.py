@@ -17,6 +17,7 @@ from probkit.numbers.large import substituted
 from probkit.symbolic.cases import Splitter
 from probkit.symbolic.cells import Cell, cell_of, threshold
 from probkit.symbolic.integrate.elimination import Eliminator, pinned
+from probkit.symbolic.integrate.iterated import integrate
 
 _TRIES = 4
 
@@ -38,7 +39,23 @@ def factorises(mixture: Mixture) -> bool:
         )
         if any(_differ(left - right, cell, splitter) for cell, (left, right) in forms):
             return False
+    for place, margin in enumerate(margins):
+        _require_all_mass(mixture.only(place), margin)
     return True
+
+
+def _require_all_mass(target: Mixture, margin: dict[Any, sympy.Expr]) -> None:
+    """A tuple or an observed variable may lie on a curve or on points, where no density sees it."""
+    for point, density in margin.items():
+        parts = sympy.flatten([point])
+        reals = list(filter(_is_real, parts))
+        if reals and (len(parts) > 1 or any(row.zeros for row in target.rows)):
+            wholes, known = [x for x in parts if x not in reals], list(target.latents.known)
+            if not equivalent(integrate(density, [], reals=reals, wholes=wholes, known=known), 1):
+                raise UnsupportedError(
+                    "cannot decide independence: a continuous variable has no density here, as it "
+                    "follows from its other parts or from what is given"
+                )
 
 
 def _differ(gap: sympy.Expr, cell: Cell, splitter: Splitter) -> bool:

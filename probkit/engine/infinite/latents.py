@@ -17,7 +17,7 @@ from probkit.engine.infinite.gaussians import GaussianPart, reduced
 from probkit.engine.infinite.long_polynomials import LongPolynomial, mean_of_long
 from probkit.errors import InputError
 from probkit.numbers.arithmetic import expression
-from probkit.numbers.comparison import sample_points
+from probkit.numbers.comparison import allows, sample_points
 from probkit.numbers.conversion import as_outcome, is_number
 from probkit.numbers.lazy import has_symbols
 from probkit.numbers.normal_forms import tidy
@@ -50,11 +50,15 @@ _FEWER = "use fewer variables"
 class Latents:
     """The symbols of one query, their distributions, and what is known of the parameters."""
 
-    def __init__(self) -> None:
+    def __init__(self, with_zero: bool = False) -> None:
+        self._with_zero = with_zero
+        """Does the point 0 count in a support that starts there? It has probability 0."""
         self.laws: dict[sympy.Symbol, Law] = {}
         self.known: dict[sympy.Basic, None] = {}
         self.likelihoods: list[sympy.Expr] = []
         """Factors of the weight of every outcome."""
+        self.densities: list[sympy.Expr] = []
+        """Of the observed children. Unlike a probability, one may be unbounded."""
         self.excluded: dict[sympy.Basic, None] = {}
         """Values of the parameters at which a variable divides by 0."""
         self.verified: set[Hashable] = set()
@@ -70,6 +74,8 @@ class Latents:
         point = distribution.point(
             f"{'k' if distribution.is_discrete else 'x'}{len(self.laws) + 1}"
         )
+        if self._with_zero and getattr(point, "is_positive", False):
+            point = sympy.Dummy(point.name, nonnegative=True)
         self.laws.update(dict.fromkeys(symbols_of_point(point), (distribution, point)))
         return point
 
@@ -115,7 +121,8 @@ class Latents:
                     place = (turn + 2 * (len(point) + i)) % _SHARES
                     found = _spread(*ends, place) if turn < _SHARES else marks[turn - _SHARES]
                     point[part] = sympy.floor(found) if part.is_integer else found
-                if model.region(x).xreplace(point) is not sympy.true:
+                allowed = all(allows(part, point[part]) for part in parts)
+                if not allowed or model.region(x).xreplace(point) is not sympy.true:
                     break
             else:
                 yield point

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 
@@ -17,15 +17,13 @@ from probkit.engine.measure import Measure, Values, impossible, require_number
 from probkit.engine.relations import related
 from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression
-from probkit.numbers.comparison import provably_zero
+from probkit.numbers.certified import Certified
+from probkit.numbers.comparison import is_zero, sign
 from probkit.numbers.conversion import Number, is_number
 from probkit.numbers.normal_forms import tidy
 from probkit.symbolic.integrate.facts import divergence
 from probkit.symbolic.singularities import divisors, where_finite
 from probkit.symbolic.terms import ZERO, sums_by_key
-
-if TYPE_CHECKING:
-    pass
 
 
 class Row(NamedTuple):
@@ -95,11 +93,7 @@ class Mixture(Measure):
                 "the density of the value that is given is infinite: give a variable that passes "
                 "through it, as X == 0 for X**2 == 0"
             ) from None
-        return (
-            sympy.S.Zero
-            if not mass.is_Atom and not mass.free_symbols and provably_zero(mass)
-            else mass
-        )
+        return sympy.S.Zero if is_null(mass) else mass
 
     def mass(self) -> sympy.Expr:
         return self._mass
@@ -145,9 +139,8 @@ class Mixture(Measure):
         latents = self.latents
 
         values = [expression(require_number(function(*row.values))) for row in self.rows]
-        doubts = [
-            (r, v) for r, v in zip(self.rows, values, strict=True) if not latents.has_all_moments(v)
-        ]
+        pairs = zip(self.rows, values, strict=True)
+        doubts = [(r, v) for r, v in pairs if latents.among(v) and not self._is_tame(r, v)]
         if all(v.is_nonnegative for _, v in doubts) or all(v.is_nonpositive for _, v in doubts):
             return []
         row, value = doubts[0]
@@ -169,13 +162,17 @@ class Mixture(Measure):
             raise error
         return [part(1), part(-1)]
 
+    def _is_tame(self, row: Row, value: sympy.Expr) -> bool:
+        """Is the mean known to converge? A likelihood or a Jacobian can make a light tail heavy."""
+        latents = self.latents
+        slopes = (zero.diff(x) for zero in row.zeros for x in latents.reals_among(zero))
+        steady = not any(map(latents.among, slopes))
+        return steady and all(map(latents.has_all_moments, [value, *latents.densities]))
+
     def require_mean(self) -> sympy.Expr:
         values = (expression(require_number(row.values[0])) for row in self.rows)
-        return (
-            sympy.S.Zero
-            if all(map(self.latents.has_all_moments, values))
-            else where_finite(ZERO, [self.mean()])
-        )
+        is_sure = all(map(self._is_tame, self.rows, values))
+        return ZERO if is_sure else where_finite(ZERO, [self.mean()])
 
     def over(self, evidence: Measure) -> sympy.Expr:
         return self._outside_gaps(self.latents.quotient(self.mass(), evidence.mass()))
@@ -242,6 +239,15 @@ class Mixture(Measure):
         if self._mass == 0:
             raise impossible()
         return distribution_of(self)
+
+
+def is_null(mass: sympy.Expr) -> bool:
+    """Is a probability 0? An integral with no closed form may be, so its sign must be proved."""
+    if not mass.free_symbols:
+        return is_zero(mass)
+    for number in mass.atoms(Certified):
+        sign(number)  # which raises if it cannot be told from 0
+    return bool(mass == 0)
 
 
 def wholeness(symbol: sympy.Symbol) -> sympy.Basic:

@@ -31,6 +31,7 @@ from probkit.errors import UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import provably_zero
 from probkit.numbers.conversion import as_outcome, is_number
+from probkit.numbers.large import substituted
 from probkit.symbolic.cases import KINKS
 from probkit.symbolic.cells import Cell, cell_of
 from probkit.symbolic.integrate.assumptions import without_rounding
@@ -261,7 +262,10 @@ def _joint_density(mixture: Mixture, size: int) -> Distribution[Any, Any]:
     x = [sympy.Dummy("x", real=True) for _ in places]
     if all(sympy.Add(*row.values[0]) == 1 for row in mixture.rows) and size > 1:
         shares = mixture.chance(lambda _: True, lambda v: list(map(sub, v, x[:-1])))
-        if family := simplex_family(shares, tuple(x), list(latents.known)):
+        family = simplex_family(shares, tuple(x), list(latents.known))
+        # With the same outline, it has all the mass if it has the same density at one point.
+        centre = dict.fromkeys(x, sympy.Rational(1, size))
+        if family and provably_zero(substituted(shares - family.formula(tuple(x)), centre)):
             return family
     density = mixture.chance(lambda _: True, lambda v: [a - b for a, b in zip(v, x, strict=True)])
     found = _named(density, x, [(-sympy.oo, sympy.oo)] * size, list(latents.known))

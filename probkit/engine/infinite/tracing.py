@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from probkit.budget import spend
+from probkit.distributions.finite import merged
 from probkit.distributions.protocol import Distribution
 from probkit.engine.gaps import Gap
 from probkit.engine.graph import fingerprint
@@ -196,7 +197,11 @@ class _Trace:
         met += [gap for d in self.divisors for gap in gaps_of_power(d, sympy.S.NegativeOne)]
         # A gap that is still in the result is already limited to the piece that has it.
         present = _comparisons(gaps_of(list(_parts(_numbers_in(result)))))
-        return kept + [gap for gap in met if not _comparisons([gap]) <= present]
+        cancelled = [gap for gap in met if not _comparisons([gap]) <= present]
+        if sympy.Tuple(*filter(has_symbols, _numbers_in(result))).has(sympy.Piecewise):
+            doubt = _refusal("a root or a divisor cancels in it, and may be in any of its pieces")
+            cancelled = [Gap(gap.where, doubt) for gap in cancelled]
+        return kept + cancelled
 
 
 def _comparisons(gaps: list[Gap]) -> set[sympy.Basic]:
@@ -236,7 +241,7 @@ def traced(
         result = _bare(trace.call(function, _each(_wrapped, value)))
     except ProbkitError:
         raise
-    except (TypeError, LookupError, ValueError) as error:
+    except (AttributeError, TypeError, LookupError, ValueError) as error:
         raise _refusal(f"it fails with a {type(error).__name__}") from error
     result = read(result)
     if not trace.hashed <= set(filter(is_symbolic, _numbers_in(result))):  # an outcome is a key
@@ -274,7 +279,9 @@ def _is_faithful(function: Callable[[Any], Any], number: Any, formula: Any, poin
             raise
         except (ProbkitError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
             continue
-    return True  # it has no value there, which is for its gaps to say
+    # It has no value there. A formula has gaps to say so, and a distribution conditions.
+    conditions = formula.conditions() if isinstance(formula, Distribution) else None
+    return conditions is None or sympy.And(*conditions).xreplace(point) is not sympy.true
 
 
 def _agrees(general: Any, particular: Any, point: Point) -> bool:
@@ -286,7 +293,8 @@ def _agrees(general: Any, particular: Any, point: Point) -> bool:
         general, particular = general.parameters, particular.parameters
     if isinstance(general, dict) and isinstance(particular, dict):
         if any(map(holds_symbolic, general)):
-            return True
+            outcomes = (_each(lambda part: part.xreplace(point), x) for x in general)
+            general = merged(zip(map(as_outcome, outcomes), general.values(), strict=True))
         keys = general | particular
         return all(_agrees(general.get(k, 0), particular.get(k, 0), point) for k in keys)
     if isinstance(general, tuple) and isinstance(particular, tuple):

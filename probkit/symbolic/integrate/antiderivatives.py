@@ -20,7 +20,7 @@ def exponential(n: int, b: sympy.Expr, at: sympy.Expr, facts: Facts) -> sympy.Ex
     if at.is_infinite:
         facts.converges_if(-sympy.sign(at) * (sympy.re(b) if b.has(sympy.I) else b))
         return ZERO
-    if b == 0:
+    if facts.cannot_divide(b):
         return arithmetic.expression(arithmetic.power(at, n + 1)) / (n + 1)
     places = range(n if at == 0 else 0, n + 1)
     terms = ((-1) ** j * perm(n, j) * at ** (n - j) / b ** (j + 1) for j in places)
@@ -45,7 +45,7 @@ def power(a: sympy.Expr, m: int, at: sympy.Expr, facts: Facts) -> sympy.Expr:
     if at == 0 or at.is_infinite:
         facts.converges_if(a + 1 if at == 0 else -a - 1)
         return ZERO
-    if a == -1:
+    if facts.cannot_divide(a + 1):
         return sympy.log(at) ** (m + 1) / (m + 1)
     terms = (perm(m, j) * sympy.log(at) ** (m - j) / (-a - 1) ** j for j in range(m + 1))
     return at ** (a + 1) / (a + 1) * sympy.Add(*terms)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import sympy
 
+from probkit.numbers.large import substituted
 from probkit.symbolic.cells import cell_of, inequality, symbols_of
 
 
@@ -38,6 +39,7 @@ def renaming(
     reals: list[sympy.Symbol],
     wholes: list[sympy.Symbol],
     known: Sequence[sympy.Basic],
+    zeros: Sequence[sympy.Expr] = (),
 ) -> dict[sympy.Symbol, sympy.Symbol]:
     """Stand-ins that carry what is known of each symbol as assumptions, for sympy to use."""
     facts, everything = cell_of(known), cell_of([*known, *region])
@@ -49,8 +51,9 @@ def renaming(
     for symbol in sympy.ordered(symbols_of(problem) | {*reals, *wholes}):
         source = everything if symbol in reals or symbol in wholes else facts
         wanted = {"integer" if symbol in whole else "real": True}
-        if symbol in reals and source.implies(inequality(symbol, False)):
-            wanted["positive"] = True  # one point does not change an integral
+        pinned = any(substituted(zero, {symbol: 0}) == 0 for zero in zeros)
+        if symbol in reals and not pinned and source.implies(inequality(symbol, False)):
+            wanted["positive"] = True  # one point does not change an integral, but for a delta
         elif symbol not in wholes and source.implies(inequality(symbol, True)):
             wanted["positive"] = True
         elif source.implies(inequality(symbol, False)):

@@ -17,6 +17,7 @@ import sympy
 from probkit.budget import spend
 from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.algebra import expanded, size
+from probkit.numbers.comparison import is_zero
 from probkit.numbers.large import substituted
 from probkit.numbers.messages import named
 from probkit.numbers.quadrature import certified_integral
@@ -227,7 +228,8 @@ class Eliminator(NamedTuple):
             terms = (term for row in facts.cell for term, _ in row.direction)
             flat = facts.cell.is_empty(frozenset(term for term in terms if not term.is_integer))
             return ZERO if flat and self.makes_density else sympy.nan  # as at a density's pole
-        if result.has(sympy.nan):
+        below = (p.base for p in result.atoms(sympy.Pow) if p.exp.is_negative and p.base.is_Add)
+        if result.has(sympy.nan) or any(map(is_zero, below)):
             raise UnsupportedError(f"there is no exact method for {named(value)} over that range")
         # A formula that fails at one value of a whole variable would spoil the sum over it.
         if not self.wholes.isdisjoint(symbols_of(result)):

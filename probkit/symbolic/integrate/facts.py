@@ -8,7 +8,8 @@ import sympy
 
 from probkit.errors import UndefinedError
 from probkit.numbers.algebra import factored
-from probkit.symbolic.cells import Cell
+from probkit.numbers.comparison import is_zero
+from probkit.symbolic.cells import Cell, symbols_of
 from probkit.symbolic.signs import Signs
 from probkit.symbolic.terms import is_thin
 
@@ -96,6 +97,16 @@ class Facts(Signs):
         if doubtful and self.needs is None:
             raise UndecidedError(doubtful[0])
         return not doubtful and self.possible(factored(amount)) == {0}
+
+    def cannot_divide(self, amount: sympy.Expr) -> bool:
+        """Is an amount 0, by which a method would divide?
+
+        Where it is 0 at only some values of its symbols, the formula shows that. But a wave may
+        hide it, as sin(π n)/n is simply 0 for a whole n, so there the region is split.
+        """
+        if amount.has(sympy.I) and any(symbol.is_integer for symbol in symbols_of(amount)):
+            return self.is_zero(amount)
+        return is_zero(amount)
 
     def converges_if(self, amount: sympy.Expr) -> None:
         if not self.is_positive(amount):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import combinations
 from typing import NamedTuple
 
 import sympy
@@ -10,7 +11,7 @@ import sympy
 from probkit.budget import spend
 from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import expanded, size
-from probkit.numbers.comparison import provably_zero
+from probkit.numbers.comparison import is_zero, provably_zero
 from probkit.numbers.messages import named
 from probkit.numbers.polynomials import pay
 from probkit.symbolic.integrate import antiderivatives
@@ -84,6 +85,10 @@ def integral(integrand: sympy.Expr, span: Span) -> sympy.Expr:
     elif len(divergent) > 1 and not all(_is_power(kernel, span.x) for kernel in divergent):
         raise _no_method(remainder, span)
     elif divergent:
+        shapes = [Shape.of(kernel, span.x) for kernel in divergent]
+        pairs = combinations(shapes, 2)
+        if any(a.logs == b.logs and span.facts.is_zero(a.power - b.power) for a, b in pairs):
+            raise _no_method(remainder, span)
         raise DivergenceError
     return sympy.Add(*results)
 
@@ -136,11 +141,11 @@ def _elementary(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | No
     exponent = polynomial_in(shape.exponent, span.x, 2)
     if shape.others or shape.logs or not is_natural(shape.power) or exponent is None:
         return None
-    constant, b, a = (ZERO if c.is_Add and expanded(c) == 0 else c for c in exponent)
+    constant, b, a = (ZERO if c.is_Add and is_zero(c) else c for c in exponent)
     n, facts = int(shape.power), span.facts
     ends = sum(not end.is_infinite and end != 0 for end in (span.low, span.high))
     spend(
-        n * (300 * (ends if a == 0 else n) + n // 50 + ends * n**2 // 2000) * (b != 0 or a != 0),
+        n * (1000 * (ends if a == 0 else n) + n // 50 + ends * n**2 // 2000) * (b != 0 or a != 0),
         "this integral",
         _TOO_LONG,
     )

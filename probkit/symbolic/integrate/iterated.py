@@ -85,12 +85,12 @@ class _Problem(NamedTuple):
         """The result where a parameter has one value."""
         region, known = ([sympy.S(c) for c in cs] for cs in (self.region, self.known))
         sides = [side for c in sympy.Tuple(*region, *known).atoms(sympy.Rel) for side in c.args]
-        if not is_finite(sympy.Tuple(self.integrand, *sides).xreplace(point)):
+        if not is_finite(substituted(sympy.Tuple(self.integrand, *sides), point)):
             raise UndefinedError("the problem itself has no meaning there")
         if sympy.false in (known := [c.xreplace(point) for c in known]):
             raise UndefinedError("that value is not allowed")
         return integrate(
-            self.integrand.xreplace(point),
+            substituted(self.integrand, point),
             [c.xreplace(point) for c in region],
             reals=self.reals,
             wholes=self.wholes,
@@ -129,7 +129,7 @@ def _evaluated(
     )
     whole_problem = sympy.Tuple(integrand, *region, *zeros, *known)
     spend(5000 + 100 * size(whole_problem), "this integral", TOO_MANY_CASES)
-    names = renaming(whole_problem, region, reals, wholes, known)
+    names = renaming(whole_problem, region, reals, wholes, known, zeros)
     back = {new: old for old, new in names.items()}
 
     def renamed(values: Iterable[sympy.Basic]) -> list[sympy.Basic]:

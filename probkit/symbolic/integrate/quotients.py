@@ -46,7 +46,12 @@ def _partial_fraction(
     monic = sympy.Poly(base, x).monic()
     top = cancelled(term * monic.as_expr() ** times)
     if monic.degree() == 1:
-        return top * _of_pole(-monic.TC(), times, low, high, facts)
+        try:
+            return top * _of_pole(-monic.TC(), times, low, high, facts)
+        except DivergenceError:
+            if facts.is_zero(top):
+                return ZERO
+            raise
     centre = -monic.all_coeffs()[1] / 2
     height = factored(monic.TC() - centre**2)
     if monic.degree() > 2 or not facts.is_positive(height):

@@ -6,6 +6,7 @@ from collections import Counter
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
+from itertools import combinations
 from math import isqrt, prod
 from typing import Any, NamedTuple
 
@@ -164,7 +165,10 @@ def _by_kernels(
                 not provably_zero(coefficient) and not facts.is_zero(coefficient)
             )
     if divergent:
-        distinct = len({_analysed(kernel, k)[1:3] for kernel in divergent}) == len(divergent)
+        pairs = combinations([_analysed(kernel, k) for kernel in divergent], 2)
+        distinct = not any(
+            a.power == b.power and facts.is_zero(a.ratio - b.ratio) for a, b in pairs
+        )
         raise DivergenceError if distinct else _no_method(summand)
     return sympy.Add(*results)
 
@@ -197,7 +201,7 @@ def _of_kernel(
     series = _analysed(kernel, k)
     spend(5000 + 50 * series.power**2, "this sum", _TOO_LONG)
     ratio = factored(series.ratio)
-    if not series.gammas and ratio == 1:
+    if not series.gammas and facts.cannot_divide(ratio - 1):
         if high.is_infinite:
             raise DivergenceError
         ends = (sympy.bernoulli(series.power + 1, end) for end in (high + 1, low))
@@ -336,6 +340,7 @@ def _parameters(
         start, slope = polynomial_in(argument, series.k, 1) or (ZERO, ZERO)
         if not slope.is_Integer or slope == 0:
             raise _no_method(term)
+        spend(300 * abs(int(slope * times)), "this sum", _TOO_LONG)
         steps = range(slope) if slope > 0 else range(slope, 0)
         side = upper if times * slope > 0 else lower
         side += [(start + j) / slope for j in steps] * abs(int(times))

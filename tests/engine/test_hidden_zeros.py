@@ -1,0 +1,196 @@
+"""Amounts that are 0, or equal, though they are not spelled so. The values are from calculus."""
+
+import pytest
+import sympy
+from sympy import Abs, I, Max, Piecewise, cos, exp, log, oo, pi, sin, sqrt
+from sympy import Rational as R
+
+import probkit as pk
+from probkit import (
+    E,
+    P,
+    ProbkitError,
+    UnsupportedError,
+    entropy,
+    equivalent,
+    iid,
+    independent,
+    joint,
+)
+from probkit import RandomVariable as RV
+
+U, V = iid(pk.Uniform(0, 1), 2)
+X, Y = iid(pk.Die(), 2)
+Z, N, T = RV(pk.Gaussian(0, sd=1)), RV(pk.Poisson(3)), RV(pk.Exponential(1))
+G, B, SHARES = RV(pk.Geometric("1/2")), RV(pk.Bernoulli("1/2")), RV(pk.Dirichlet([1, 1, 1]))
+a, b, k, x, y = sympy.symbols("a b k x y")
+n, m = sympy.symbols("n m", integer=True, nonnegative=True)
+s = sympy.Symbol("s", positive=True)
+NOUGHT = log(6) - log(2) - log(3)
+
+
+def two_waits(first, second):
+    return P(RV(pk.Exponential(first)) + RV(pk.Exponential(second)) < 1)
+
+
+def erlang(rate):
+    return 1 - exp(-rate) * (1 + rate)
+
+
+def waves():
+    return E(U.map(lambda u: cos(2 * pi * n * u) * cos(2 * pi * m * u)))
+
+
+VALUES = {
+    "a wave of a frequency that can be 0": (lambda: E((2 * pi * U * N).map(cos)), exp(-3)),
+    "its square": (lambda: E((pi * U * N).map(cos) ** 2), (1 + exp(-3)) / 2),
+    "two waves that differ": (lambda: waves().subs({n: 2, m: 3}), 0),
+    "two that are one": (lambda: waves().subs({n: 2, m: 2}), R(1, 2)),
+    "two that are flat": (lambda: waves().subs({n: 0, m: 0}), 1),
+    "a complex wave": (lambda: E(U.map(lambda u: exp(2 * pi * I * n * u))).subs(n, 0), 1),
+    "one rate in two roots": (
+        lambda: two_waits(sqrt(2) + 1, 1 / (sqrt(2) - 1)),
+        erlang(sqrt(2) + 1),
+    ),
+    "in two logarithms": (lambda: two_waits(log(6), log(2) + log(3)), erlang(log(6))),
+    "in two formulas": (
+        lambda: two_waits(s / (s + 1), 1 - 1 / (s + 1)).subs(s, 1),
+        erlang(R(1, 2)),
+    ),
+    "an exponent of 0": (lambda: E(U.map(lambda u: exp(NOUGHT * u))), 1),
+    "an exponent of -1": (lambda: E((U + 1) ** (NOUGHT - 1)), log(2)),
+    "a hole in two symbols": (
+        lambda: E(U.map(lambda u: exp(a * u) * cos(b * u))).subs({a: 0, b: 0}),
+        1,
+    ),
+    "a hole on a curve": (lambda: E(U.map(lambda u: exp((a * b - 1) * u))).subs({a: 1, b: 1}), 1),
+    "powers that cancel": (lambda: E(U**a - U**b).subs({a: -2, b: -2}), 0),
+    "series that cancel": (lambda: E(G.map(lambda j: a**j - b**j)).subs({a: 3, b: 3}), 0),
+    "a pole that cancels": (lambda: E((U - "1/2") / (U + a)).subs(a, -R(1, 2)), 1),
+    "a remainder of a remainder": (lambda: E((2 * (G % 3)) % 3), R(10, 7)),
+    "under another modulus": (lambda: P((2 * (G % 7)) % 5 == 4), R(32, 127)),
+    "a divisor that is never 0": (
+        lambda: E(U.map(lambda u: cos(u) / (2 + sin(u)))),
+        log(1 + sin(1) / 2),
+    ),
+    "a chance that stays in range": (
+        lambda: E(U.then(lambda u: pk.Bernoulli(u * exp(-u)))),
+        1 - 2 / exp(1),
+    ),
+    "an outcome as an exponent": (lambda: E(U.map(lambda u: 2**u)), 1 / log(2)),
+    "a fraction as one": (lambda: E((X / 2).map(lambda u: 4**u)), 21),
+    "a power of a count": (lambda: (2**G).distribution().pmf(8), R(1, 8)),
+    "a sign at an observed 0": (lambda: E(U.map(sympy.sign), given=U == 0), 0),
+    "an event there": (lambda: E((U > 0).indicator, given=U + 1 == 1), 0),
+    "a child there": (lambda: E(T.then(lambda w: pk.Gaussian(w + 2, sd=1)), given=T == 0), 2),
+    "totals of logarithms": (
+        lambda: entropy(pk.draw(range(1, 7), 2, replace=True).total(key=log)),
+        entropy(X * Y),
+    ),
+    "an outcome with no mass": (
+        lambda: pk.Discrete(k / 3, k, support=(0, 2)).entropy(),
+        log(3) / log(2) - R(2, 3),
+    ),
+    "one that the other model lacks": (
+        lambda: pk.kl_divergence(
+            pk.Discrete(R(1, 3), k, support=(0, 2)), pk.Discrete(k / 3, k, support=(0, 2))
+        ),
+        oo,
+    ),
+    "the end of the mass": (lambda: pk.Continuous(Max(1 - Abs(x), 0), x, (-2, 2)).quantile(1), 1),
+    "its start": (lambda: pk.Continuous(Max(1 - Abs(x), 0), x).quantile(0), -1),
+    "a density at its end": (lambda: pk.LogNormal(0, sd=1).pdf(a).subs(a, 0), 0),
+    "a function outside its piece": (
+        lambda: E(pk.min_of((abs(N) + 1).map(log), -1).map(exp)),
+        exp(-1),
+    ),
+}
+
+VALUES_OR_REFUSALS = {
+    "one power in two spellings": (lambda: P((2**U) ** 2 == 4**U), 1),
+    "one exponent in two": (lambda: P(U ** (sqrt(2) + sqrt(3)) == U ** sqrt(5 + 2 * sqrt(6))), 1),
+    "a vector and its part": (lambda: independent(SHARES, SHARES[0]), False),
+    "a pair on a line": (lambda: independent(joint(Z, Z), Z), False),
+    "a variable left on two points": (lambda: independent(Z, Z > 0, given=abs(Z)), False),
+    "one left on a lattice": (lambda: independent(T, N, given=T + N == "5/2"), False),
+    "a pair with a point mass": (lambda: E(B, given=joint(Z * B, V) == (0, "1/2")), 0),
+    "shares with a point mass": (lambda: joint(U * B, 1 - U * B).distribution().mean()[0], R(1, 4)),
+    "events that differ nowhere": (lambda: (U + U.map(exp) < 2) == (U + U.map(exp) <= 2), True),
+    "a predicate and a set": (lambda: N.satisfies(lambda j: j in {1, 2}) == N.isin({1, 2}), True),
+    "an event that cannot happen": (lambda: entropy((U + U.map(sin) > 5).indicator), 0),
+    "information from a mixed variable": (lambda: pk.mutual_information(U * B, B), 1),
+    "items that are one": (
+        lambda: E(pk.draw([log(6), log(2) + log(3)], 2, replace=False).count_distinct()),
+        1,
+    ),
+    "keys that may be": (
+        lambda: sympy.S(
+            E(pk.draw([1, 2], 2, replace=False).count_distinct(key=lambda v: a * v))
+        ).subs(a, 0),
+        1,
+    ),
+    "a table whose outcomes may meet": (
+        lambda: E(RV(pk.Poisson(1)).then(lambda j: pk.Categorical.uniform({j, 0}))),
+        R(1, 2),
+    ),
+    "a gap in a piece that is not used": (
+        lambda: E(N.map(lambda j: Piecewise((j / j, j > 0), (0, True)))),
+        1 - exp(-3),
+    ),
+    "the last of the mass": (lambda: pk.min_of(G, 3000).distribution().quantile(1), 3000),
+    "stars and bars at 0": (lambda: equivalent(sympy.binomial(n - 1, n), 0), False),
+    "a function that asks for a type": (
+        lambda: E(N.map(lambda j: 1 if type(j) is int and j * j == 49 * 49 + 0 * j else 0)),
+        exp(-3) * 3**49 / sympy.factorial(49),
+    ),
+}
+
+NO_VALUE = {
+    "a divisor of 0": lambda: E(U / NOUGHT),
+    "a ratio at an observed 0": lambda: E(U / U, given=U == 0),
+    "a cotangent of 0": lambda: P(N.map(sympy.cot) ** 2 >= 0),
+    "a tangent's pole": lambda: P((pi * N / 2).map(sympy.tan) >= 0, given=N < 5),
+    "an arcsecant within 1": lambda: E(U.map(sympy.asec).map(sympy.sec)),
+    "a condition that cannot hold": lambda: P(U > "1/2", given=U + U.map(sin) > 5),
+    "a joint density's mean": lambda: pk.Continuous(
+        y / 2, (x, y), [(-1 / y, 1 / y), (0, 1)]
+    ).mean(),
+    "a posterior's heavy tail": lambda: E(
+        T * Z, given=T.then(lambda w: pk.Gaussian(0, sd=exp(-w) * (1 + w) ** 2)) == 0
+    ),
+    "entropies of two kinds": lambda: entropy(4 * U * B, given=B),
+    "counts that are all 0": lambda: E(N.then(lambda j: pk.Categorical.from_counts({0: j, 1: j}))),
+    "a line against a square": lambda: pk.kl_divergence(
+        pk.Dirichlet([1, 1]), pk.MultivariateUniform([0, 0], [1, 1])
+    ),
+    "a mean of both signs": lambda: ((2 * B - 1) * 2**G).distribution().mean(),
+    "outcomes that depend on a symbol": lambda: (a < X).outcomes,
+}
+
+
+def same(found, right):
+    return found is right if isinstance(right, bool) else equivalent(found, right)
+
+
+@pytest.mark.parametrize("name", VALUES)
+def test_the_value(name):
+    query, right = VALUES[name]
+    found = sympy.S(query())
+    assert not found.has(sympy.nan)
+    assert abs(complex(found - right)) < 1e-12 if right != oo else found == oo
+
+
+@pytest.mark.parametrize("name", VALUES_OR_REFUSALS)
+def test_the_value_or_a_refusal(name):
+    query, right = VALUES_OR_REFUSALS[name]
+    try:
+        found = query()
+    except (UnsupportedError, pk.LimitError):
+        return
+    assert same(found, right)
+
+
+@pytest.mark.parametrize("name", NO_VALUE)
+def test_no_number_where_there_is_none(name):
+    with pytest.raises(ProbkitError):
+        NO_VALUE[name]()
