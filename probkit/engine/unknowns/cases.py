@@ -14,11 +14,7 @@ from typing import NamedTuple
 import sympy
 
 from probkit.display import listed, shortened
-from probkit.engine.unknowns.covariances import (
-    Covariances,
-    Rescaled,
-    covariance,
-)
+from probkit.engine.unknowns.covariances import Covariances, Rescaled, covariance
 from probkit.engine.unknowns.equations import (
     ContradictionError,
     Equation,
@@ -32,6 +28,7 @@ from probkit.engine.unknowns.quantities import (
     in_means,
     linear_form,
     quantities,
+    sides_of,
 )
 from probkit.engine.unknowns.regions import Mixtures, Region
 from probkit.errors import InputError, UnsupportedError
@@ -147,14 +144,13 @@ def _region(amounts: Sequence[sympy.Expr]) -> Region:
 
 def cases_of(facts: Sequence[Fact], asked: sympy.Expr) -> list[Case]:
     """All the spaces that satisfy the facts, and in which the amount asked for is defined."""
-    region = _region([asked, *[side for fact in facts for side in fact]])
+    region = _region(sides := sides_of(asked, facts))
     equations, nonzero = [], [as_quotient(region.coordinates(asked))[1]]
     for place, fact in enumerate(facts):
         (a, b), (c, d) = (as_quotient(region.coordinates(side)) for side in fact)
         equations.append(Equation(multiplied_out(a * d - c * b), place))
         nonzero += [b, d]
-    sides = sympy.Tuple(asked, *[side for fact in facts for side in fact])
-    logs = (log.args[0] for log in sides.atoms(sympy.log) if log.has(Quantity))
+    logs = (log.args[0] for log in sympy.Tuple(*sides).atoms(sympy.log) if log.has(Quantity))
     nonzero[:0] = [as_quotient(region.coordinates(argument))[0] for argument in logs]
     names = region.names if isinstance(region, Covariances) else ()
     scales = [step for step in map(Rescaled, names) if step.is_harmless(facts, asked)]

@@ -15,7 +15,7 @@ from sympy.polys.matrices import DomainMatrix
 from probkit.budget import spend
 from probkit.engine.unknowns.equations import ContradictionError, System, as_quotient
 from probkit.engine.unknowns.line import ascending, between, real_roots, sign_of
-from probkit.engine.unknowns.quantities import Monomial, Quantity, linear_form, quantities
+from probkit.engine.unknowns.quantities import Monomial, Quantity, linear_form, quantities, sides_of
 from probkit.engine.unknowns.regions import Bound, Forced, Region, inner_values, not_linear
 from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import cancelled, factored
@@ -173,10 +173,7 @@ class Rescaled(NamedTuple):
         self, facts: Sequence[tuple[sympy.Expr, sympy.Expr]], asked: sympy.Expr
     ) -> bool:
         """Must the variable vary, and does scaling it change nothing?"""
-        sides, scale = (
-            [asked, *[side for fact in facts for side in fact]],
-            sympy.Dummy(positive=True),
-        )
+        sides, scale = sides_of(asked, facts), sympy.Dummy(positive=True)
         scaled = {q: q * scale ** q.monomial.factors.count(self.name) for q in quantities(*sides)}
         constant = {covariance(self.name, self.name): sympy.S.Zero}
         ratios = (cancelled((a - b).xreplace(scaled) / (a - b)) for a, b in facts if a != b)

@@ -11,24 +11,12 @@ import sympy
 
 from probkit.display import shortened
 from probkit.engine.unknowns.cases import Case, Fact, cases_of, inconsistent
-from probkit.engine.unknowns.covariances import (
-    Covariances,
-    Semidefinite,
-    too_free,
-)
-from probkit.engine.unknowns.equations import (
-    as_quotient,
-    is_zero,
-    multiplied_out,
-)
+from probkit.engine.unknowns.covariances import Covariances, Semidefinite, too_free
+from probkit.engine.unknowns.equations import as_quotient, is_zero, multiplied_out
 from probkit.engine.unknowns.instances import Instance, instances, parameters_in
 from probkit.engine.unknowns.line import ascending, order, sign_of
 from probkit.engine.unknowns.parameters import with_parameters
-from probkit.engine.unknowns.quantities import (
-    Quantity,
-    in_means,
-    linear_form,
-)
+from probkit.engine.unknowns.quantities import Quantity, in_means, linear_form
 from probkit.engine.unknowns.regions import Bound, Mixtures, depends_on_symbols, not_linear
 from probkit.engine.unknowns.restatement import restated
 from probkit.errors import ProbkitError, UndefinedError, UnsupportedError

@@ -10,7 +10,7 @@ import sympy
 
 from probkit.engine.unknowns.cases import Fact, cases_of
 from probkit.engine.unknowns.parameters import trial_values
-from probkit.engine.unknowns.quantities import Quantity, quantities
+from probkit.engine.unknowns.quantities import Quantity, quantities, sides_of
 from probkit.engine.unknowns.restatement import with_values_in_events
 from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.large import substituted
@@ -46,5 +46,5 @@ def instances(amount: sympy.Expr, facts: Sequence[Fact]) -> Iterator[Instance]:
                 asked, known = with_values_in_events(amount, facts, at)
                 asked = substituted(asked, at)
                 known = [Fact(*(substituted(side, at) for side in fact)) for fact in known]
-                if is_finite(sympy.Tuple(asked, *[side for fact in known for side in fact])):
+                if is_finite(sympy.Tuple(*sides_of(asked, known))):
                     yield from (i._replace(values=at | i.values) for i in instances(asked, known))

@@ -14,7 +14,7 @@ import sympy
 from probkit.budget import spend
 from probkit.engine.unknowns.cases import Fact
 from probkit.engine.unknowns.equations import is_zero
-from probkit.engine.unknowns.quantities import Quantity, quantities
+from probkit.engine.unknowns.quantities import Quantity, quantities, sides_of
 from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.algebra import cancelled, expanded, factored, size
 from probkit.numbers.comparison import allows, sign
@@ -46,7 +46,7 @@ def with_parameters(
 ) -> tuple[sympy.Expr, Sequence[Fact], list[Parameter]]:
     """The question and the other facts, with the symbols that were solved for put in."""
     found: list[Parameter] = []
-    own = quantities(amount, *[side for fact in facts for side in fact])
+    own = quantities(*sides_of(amount, facts))
     if any(n.free_symbols for q in own for tail in q.monomial.tails for n in tail.numbers):
         return amount, facts, found  # a value would not reach the inside of an event
     values: dict[sympy.Symbol, sympy.Expr] = {}
@@ -58,8 +58,7 @@ def with_parameters(
                 raise InputError(f"the facts need {x} = {show(value)}, which {x} cannot be")
         facts = [_given(new, fact) for fact in facts if fact != new.fact]
         amount = new.put_in(amount)
-        sides = [amount, *[side for fact in facts for side in fact]]
-        if any(_has_no_value(side) for side in sides):
+        if any(map(_has_no_value, sides_of(amount, facts))):
             raise UndefinedError(
                 f"the facts need {new.symbol} = {show(new.value)}, where the question or another "
                 "fact has no finite value"

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import chain
 from math import prod
 from random import Random
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -216,6 +217,11 @@ def quantities(*amounts: sympy.Expr) -> list[Quantity]:
     """Those in the amounts, the simplest first."""
     found = {s for amount in amounts for s in amount.free_symbols if isinstance(s, Quantity)}
     return sorted(found, key=lambda quantity: quantity.rank)
+
+
+def sides_of(asked: sympy.Expr, facts: Iterable[Iterable[sympy.Expr]]) -> list[sympy.Expr]:
+    """The amount that is asked for, and both sides of each fact."""
+    return [asked, *chain.from_iterable(facts)]
 
 
 def has_parameters(amount: sympy.Expr) -> bool:

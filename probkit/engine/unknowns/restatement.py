@@ -17,6 +17,7 @@ from probkit.engine.unknowns.quantities import (
     direction_text,
     mean_of,
     quantities,
+    sides_of,
 )
 from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.algebra import cancelled
@@ -34,10 +35,6 @@ def restated(amount: sympy.Expr, facts: Sequence[Fact], lemma: Lemma) -> Problem
     return amount, facts
 
 
-def _sides(amount: sympy.Expr, facts: Sequence[Fact]) -> list[sympy.Expr]:
-    return [amount, *[side for fact in facts for side in fact]]
-
-
 def _within_events(*amounts: sympy.Expr) -> list[Quantity]:
     tails = (tail for quantity in quantities(*amounts) for tail in quantity.monomial.tails)
     return quantities(*[number for tail in tails for number in tail.numbers])
@@ -48,7 +45,7 @@ def _with_tails(
 ) -> Problem:
     new = {
         q: Quantity(q.kind, q.monomial._replace(tails=tuple(map(change, q.monomial.tails))))
-        for q in quantities(*_sides(amount, facts))
+        for q in quantities(*sides_of(amount, facts))
     }
     return amount.xreplace(new), [fact.replaced(new) for fact in facts]
 
@@ -56,7 +53,7 @@ def _with_tails(
 def _with_plain_cuts(amount: sympy.Expr, facts: Sequence[Fact], lemma: Lemma) -> Problem:
     """With the value of each quantity within an event, as in X > E(X), put in."""
     plain = [fact for fact in facts if not _within_events(*fact)]
-    values = {q: lemma(q, plain) for q in _within_events(*_sides(amount, facts))}
+    values = {q: lemma(q, plain) for q in _within_events(*sides_of(amount, facts))}
     return with_values_in_events(amount, facts, values) if values else (amount, facts)
 
 
@@ -102,9 +99,9 @@ def _on_one_line(amount: sympy.Expr, facts: Sequence[Fact], lemma: Lemma) -> Pro
     """
     moments = [fact for fact in facts if all(map(is_second_order, quantities(*fact)))]
     others = [fact for fact in facts if fact not in moments]
-    chances = quantities(*_sides(amount, others))
+    chances = quantities(*sides_of(amount, others))
     tails = [tail for quantity in chances for tail in quantity.monomial.tails]
-    sums, sides = {tail.direction for tail in tails}, _sides(amount, facts)
+    sums, sides = {tail.direction for tail in tails}, sides_of(amount, facts)
     is_needed = not fit_one_region(sides)
     if len(sums) != 1 or any(quantity.monomial.factors for quantity in chances):
         return amount, facts
@@ -146,6 +143,6 @@ def _units(
 def _in_parts(amount: sympy.Expr, facts: Sequence[Fact], lemma: Lemma) -> Problem:
     """If the unknowns cannot be reasoned about together, each quantity may be found by itself."""
     own = quantities(amount)
-    if len(own) < 2 or fit_one_region(_sides(amount, facts)):
+    if len(own) < 2 or fit_one_region(sides_of(amount, facts)):
         return amount, facts
     return amount.xreplace({quantity: lemma(quantity, facts) for quantity in own}), []

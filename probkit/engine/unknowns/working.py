@@ -46,6 +46,7 @@ from probkit.engine.unknowns.quantities import (
     linear_form,
     mean_of,
     quantities,
+    sides_of,
     without_placeholders,
 )
 from probkit.engine.unknowns.regions import Bound, Certificate, Elimination, Mixtures
@@ -117,7 +118,7 @@ def _opening(deduction: Deduction) -> list[Step]:
     if lines:
         steps.append(Statement("The facts are now" if steps else "The facts are", lines))
     if isinstance(deduction.cases[0].region, Mixtures):
-        sides = [deduction.amount, *[side for fact in deduction.facts for side in fact]]
+        sides = sides_of(deduction.amount, deduction.facts)
         if lines := [[q, " = ", in_means(q)] for q in quantities(*sides) if q.kind != "mean"]:
             steps.append(Statement("By definition,", lines, _are_definitions))
     return steps
