@@ -367,3 +367,10 @@ def test_a_question_that_the_facts_give_no_value():
 
 def test_one_cut_in_two_spellings():
     assert (sympy.log(4) < X) == (2 * sympy.log(2) < X)
+
+
+def test_facts_that_hold_only_where_a_symbol_is_0_are_no_contradiction():
+    with pytest.raises(UnsupportedError, match="t = 0"):
+        deduce(P(A), {P(A, B): 0, P(A, given=B): REAL})
+    with pytest.raises(UnsupportedError, match="t = 0"):
+        deduce(Var(X), {REAL * Var(X): -REAL})

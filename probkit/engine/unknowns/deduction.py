@@ -44,6 +44,12 @@ class Deduction:
         amount, facts, self.parameters = with_parameters(amount, facts)
         amount, facts = self.amount, self.facts = restated(amount, facts, self._lemma)
         self.cases = cases_of(facts, amount)
+        # Solving may have divided by a symbol, at whose zero the facts do hold.
+        if not self.cases and any(map(parameters_in, facts)) and self._instance is not None:
+            raise UnsupportedError(
+                f"the facts hold only at some values of their symbols, as where {self._instance}: "
+                "put those in"
+            )
         # A contradiction among facts that are not linear may show only in a few of them alone.
         suspects = [f for f in facts if linear_form(in_means(f.amount - f.value)) is None]
         groups = [facts, suspects, *[[fact] for fact in suspects]]
@@ -129,15 +135,13 @@ class Deduction:
                     return UndefinedError(
                         f"{opening}: it may be {show(seen[0])} or {show(seen[-1])}, for example"
                     )
-        if any(parameters_in(fact) for fact in self.facts) and self._instance is not None:
-            at, amount, facts = self._instance
+        if any(map(parameters_in, self.facts)) and self._instance is not None:
+            _, amount, facts = self._instance
             with suppress(UnsupportedError):
                 low, high = (end.value for _, end in Deduction(amount, facts).bounds())
                 if low != high:
-                    where = " and ".join(f"{x} = {show(value)}" for x, value in at.items())
-                    return UndefinedError(
-                        f"{opening}: where {where}, its bounds are {show(low)} and {show(high)}"
-                    )
+                    ends = f"its bounds are {show(low)} and {show(high)}"
+                    return UndefinedError(f"{opening}: where {self._instance}, {ends}")
         return UnsupportedError(
             f"the algebra does not show whether the facts fix {self._name}: state more of the "
             "quantities that they multiply"

@@ -24,6 +24,9 @@ class Instance(NamedTuple):
     amount: sympy.Expr
     facts: Sequence[Fact]
 
+    def __str__(self) -> str:
+        return " and ".join(f"{x} = {value}" for x, value in self.values.items())
+
 
 def parameters_in(fact: Fact) -> list[sympy.Symbol]:
     cuts = (n for q in quantities(*fact) for tail in q.monomial.tails for n in tail.numbers)
