@@ -56,5 +56,4 @@ def rising(start: sympy.Expr, count: Number | int) -> sympy.Expr:
 
 
 def digamma(z: sympy.Expr) -> sympy.Expr:
-    """At a rational, sympy adds one fraction for each unit."""
-    return sympy.polygamma(0, z, evaluate=False) if z.is_Rational and z > 500 else sympy.digamma(z)
+    return _applied(sympy.polygamma, 0, z)

@@ -189,6 +189,13 @@ def real_zeros(value: sympy.Expr, x: sympy.Symbol) -> tuple[tuple[sympy.Expr, ..
     return tuple(found), complete
 
 
+def differentiated(value: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
+    """The derivative. If it knew the sign of x, sympy would search for that of the result."""
+    pay(600 * size(value))
+    real = sympy.Dummy(real=True)
+    return value.xreplace({x: real}).diff(real).xreplace({real: x})
+
+
 def simplified(value: sympy.Expr) -> sympy.Expr:
     """What `sympy.simplify` makes of a short expression. It is slow: try the others first."""
     return attempt(lambda: _simplified(value), value, _STEPS_TO_SIMPLIFY)

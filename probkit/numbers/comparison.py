@@ -144,7 +144,8 @@ def differs(left: sympy.Expr, right: sympy.Expr, attempts: int = 18) -> bool:
     amounts = switches(left) | switches(right)
     # Symbols such as P(A) and P(A, B) limit each other's values. Only a rational function is sure
     # to differ from 0 within those limits if it does so outside them.
-    tied = [s for s in symbols if hasattr(s, "example") and not is_rational_function(left - right)]
+    is_rational = is_rational_function(left - right)
+    tied = [s for s in symbols if hasattr(s, "example") and (not is_rational or s.has_aliases)]
 
     def search() -> bool:
         usual = islice(sample_points(symbols), attempts if symbols else 1)

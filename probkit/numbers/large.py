@@ -21,6 +21,7 @@ from probkit.numbers.polynomials import pay
 
 _MAX_BITS = 200_000
 _MAX_ORDER = 200
+_MAX_UNITS = 500  # sympy adds one fraction for each unit of a polygamma's argument
 
 
 class Large(Certified, sympy.AtomicExpr):  # type: ignore[misc]  # sympy has no types
@@ -149,6 +150,8 @@ def applied(function: type[sympy.Expr], parts: list[sympy.Expr]) -> sympy.Expr:
         order, z = abs(int(parts[0])), parts[1]
         roots = sum(not power.exp.is_Integer for power in z.atoms(sympy.Pow))
         pay(order * (300 + order + 5000 * roots) + 100 * _bits(z.as_coeff_Mul()[0]))
+    if function is sympy.polygamma and parts[1].is_Rational and parts[1] > _MAX_UNITS:
+        return function(*parts, evaluate=False)
     if function is sympy.Add:
         return expression(total(parts))
     # Python reduces a fraction in quadratic time.

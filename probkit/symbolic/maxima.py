@@ -27,7 +27,7 @@ from probkit.symbolic.roots import (
     strictly_between,
 )
 from probkit.symbolic.signs import Signs, vanishes
-from probkit.symbolic.singularities import is_finite
+from probkit.symbolic.singularities import divisors, is_finite
 from probkit.symbolic.tails import STARTS, Tail
 
 
@@ -64,6 +64,10 @@ class Curve(NamedTuple):
         amounts = {a for part in self.value.atoms(*BRANCHING) for a in corners(part) if a.has(x)}
         pay(300 * len(amounts) * size(self.value))
         breaks = {root for a in amounts for root in closed_roots(a, x, Signs(Cell()))}
+        below = divisors(sympy.Tuple(*amounts))
+        poles = {root for a in below for root in closed_roots(a, x, Signs(Cell()))}
+        if strictly_between(poles, low, high):
+            raise UnsupportedError(f"there is no exact method for a maximum in {x} across poles")
         chart, before = SignChart([], []), None
         for left, right in pairwise([low, *strictly_between(breaks, low, high), high]):
             form = self._form_at(inner_point(left, right))

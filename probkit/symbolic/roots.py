@@ -11,7 +11,7 @@ import sympy
 from flint import arb, arb_poly, arb_series
 
 from probkit.errors import UnsupportedError
-from probkit.numbers.algebra import cancelled, is_rational_function, size
+from probkit.numbers.algebra import cancelled, differentiated, is_rational_function, size
 from probkit.numbers.comparison import compare
 from probkit.numbers.enclosure import ball, enclose, midpoint, precision
 from probkit.numbers.large import substituted
@@ -156,8 +156,8 @@ class _Bisection:
         self._value, self._x, self._falls = value, x, falls
         level, self._moving = value.as_independent(x, as_Add=True)
         self._level = enclose(level, BITS)
-        pay(500 * size(self._moving))  # for its derivative
-        self._slope = sympy.S.NegativeOne if falls else value.diff(x)  # then only its sign is used
+        # Of a function that falls, only the slope's sign is used.
+        self._slope = sympy.S.NegativeOne if falls else differentiated(self._moving, x)
         self._has_trigamma = self._slope.has(sympy.polygamma)
 
     def _at(self, x: arb) -> arb:

@@ -17,12 +17,19 @@ from probkit.symbolic.terms import linear_form
 
 ANY = frozenset({-1, 0, 1})
 _MAX_ROOT = 6
+_FEW_TERMS = 6
 _MAX_SYMBOLS = 6
 
 
 def vanishes(amount: sympy.Expr) -> bool:
     """Does algebra show that the amount is 0?"""
     return factored(amount) == 0 or provably_zero(amount)
+
+
+def _is_short(amount: sympy.Expr) -> bool:
+    """In a long sum, or one with functions, sympy can search for a sign for minutes."""
+    sums = amount.atoms(sympy.Add)
+    return all(len(part.args) <= _FEW_TERMS and not part.has(sympy.Function) for part in sums)
 
 
 class Signs:
@@ -56,7 +63,7 @@ class Signs:
         """Every sign that has not been ruled out."""
         if (number := self.number(amount)) is not None:
             return frozenset({compare(number, 0)})
-        if amount.is_extended_positive or amount.is_extended_negative:
+        if _is_short(amount) and (amount.is_extended_positive or amount.is_extended_negative):
             return frozenset({1 if amount.is_extended_positive else -1})
         if amount.is_Mul:
             found = frozenset({1})

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import sympy
 from flint import arb
 
-from probkit.numbers.algebra import factored, size
+from probkit.numbers.algebra import differentiated, factored, size
 from probkit.numbers.comparison import compare
 from probkit.numbers.enclosure import ball
 from probkit.numbers.polynomials import pay
@@ -61,13 +61,13 @@ def _without_logs_of_u(value: sympy.Expr) -> sympy.Expr:
 def _leading_derivative(value: sympy.Expr) -> sympy.Expr:
     """The first derivative that is not 0 at w = 0. Where it keeps a sign, so does the value."""
     for _ in range(_MAX_ORDER):
-        pay(600 * size(value))
+        pay(100 * size(value))
         at_end = value.xreplace({_W: _0})
         if not is_finite(at_end):
             break
         if not vanishes(at_end):
             return value
-        value = value.diff(_W)
+        value = differentiated(value, _W)
     return sympy.nan
 
 

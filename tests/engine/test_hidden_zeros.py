@@ -26,6 +26,7 @@ G, B, SHARES = RV(pk.Geometric("1/2")), RV(pk.Bernoulli("1/2")), RV(pk.Dirichlet
 a, b, k, x, y = sympy.symbols("a b k x y")
 n, m = sympy.symbols("n m", integer=True, nonnegative=True)
 s = sympy.Symbol("s", positive=True)
+(W,) = pk.unknown_variables("W")
 NOUGHT = log(6) - log(2) - log(3)
 
 
@@ -137,6 +138,15 @@ VALUES_OR_REFUSALS = {
         lambda: E(N.map(lambda j: Piecewise((j / j, j > 0), (0, True)))),
         1 - exp(-3),
     ),
+    "a parameter and its exponential": (
+        lambda: pk.fisher_information(pk.Cauchy(a, exp(a))),
+        (1 + exp(-2 * a)) / 2,
+    ),
+    "a peak beyond a pole": (
+        lambda: pk.derive_map(pk.Laplace(1 / a, 2), pk.Gaussian(0, sd=1), data=[-1, 2]).result[a],
+        R(1, 2),
+    ),
+    "one tail in two spellings": (lambda: equivalent(P(log(4) < W), P(2 * log(2) < W)), True),
     "the last of the mass": (lambda: pk.min_of(G, 3000).distribution().quantile(1), 3000),
     "stars and bars at 0": (lambda: equivalent(sympy.binomial(n - 1, n), 0), False),
     "a function that asks for a type": (

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
+from probkit.budget import spend
 from probkit.distributions.finite import require_distinct
 from probkit.distributions.infinite import symbols_of_point
 from probkit.distributions.protocol import Distribution
@@ -24,6 +25,8 @@ from probkit.numbers.normal_forms import tidy
 from probkit.symbolic.integrate.facts import divergence
 from probkit.symbolic.singularities import divisors, where_finite
 from probkit.symbolic.terms import ZERO, sums_by_key
+
+_STEPS_PER_ROW = 300
 
 
 class Row(NamedTuple):
@@ -54,6 +57,7 @@ class Mixture(Measure):
     ) -> sympy.Expr:
         """If a count is said to equal a symbol t, the cases in which t is whole and is not."""
         latents = self.latents
+        spend(_STEPS_PER_ROW * len(rows), "a symbolic table this large", "ask about fewer values")
         parts = sympy.Tuple(*[part for row in rows for part in (row.weight, *row.conditions)])
         equations = {e: counted(e, latents) for e in parts.atoms(sympy.Eq, sympy.Ne)}
         t = next(sympy.ordered(set().union(*equations.values())), None)

@@ -138,6 +138,12 @@ class Quantity(sympy.Symbol):  # type: ignore[misc]  # sympy has no types
         """A symbol that reads as the value or the text, and keeps this one's place in a sum."""
         return _Placeholder(self.kind, self.monomial, value)
 
+    @property
+    def has_aliases(self) -> bool:
+        """May another symbol be the same quantity, as P(X > 2 log 2) is P(X > log 4)?"""
+        numbers = (number for tail in self.monomial.tails for number in tail.numbers)
+        return not all(number.is_Rational or number.is_Symbol for number in numbers)
+
     def example(self, seed: int) -> sympy.Expr:
         """Its value in one small probability space, which depends on the seed alone."""
 

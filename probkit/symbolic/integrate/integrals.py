@@ -12,6 +12,7 @@ from probkit.budget import spend
 from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import expanded, size
 from probkit.numbers.comparison import is_zero, provably_zero
+from probkit.numbers.large import substituted
 from probkit.numbers.messages import named
 from probkit.numbers.polynomials import pay
 from probkit.symbolic.integrate import antiderivatives
@@ -323,7 +324,7 @@ def _differentiated(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr 
                 return None
             if general.has(sympy.uppergamma, sympy.betainc):
                 return None
-            found = general.diff(t, times).xreplace({t: ZERO})
+            found = substituted(general.diff(t, times), {t: ZERO})
             return None if found.has(sympy.nan, sympy.zoo) else found
     return None
 

@@ -8,8 +8,9 @@ from probkit.budget import spend
 from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import cancelled, factored
 from probkit.numbers.messages import named
+from probkit.numbers.polynomials import Field
 from probkit.symbolic.integrate.facts import DivergenceError, Facts, UndecidedError
-from probkit.symbolic.terms import ZERO, degree_in
+from probkit.symbolic.terms import ZERO, degree_in, polynomial_in
 
 
 def rational_integral(
@@ -29,8 +30,12 @@ def rational_integral(
         if sympy.degree(top, x) > sympy.degree(bottom, x) - 2:
             raise DivergenceError
     result = ZERO
-    for term in sympy.Add.make_args(sympy.apart(top / bottom, x)):
-        result += _partial_fraction(term, x, low, high, facts)
+    # With both t and exp(t) among its coefficients, sympy would leave the quotient whole.
+    masks = {part: sympy.Dummy() for part in Field(top / bottom).unknowns if part.free_symbols}
+    masks = {part: mask for part, mask in masks.items() if not part.is_Symbol}
+    back = {mask: part for part, mask in masks.items()}
+    for term in sympy.Add.make_args(sympy.apart((top / bottom).subs(masks), x)):
+        result += _partial_fraction(term.xreplace(back), x, low, high, facts)
     return result
 
 
@@ -42,9 +47,11 @@ def _partial_fraction(
     if not bottom.has(x):
         antiderivative = sympy.Poly(term, x).integrate().as_expr()
         return antiderivative.subs(x, high) - antiderivative.subs(x, low)
-    ((base, times),) = [(f, n) for f, n in sympy.factor_list(bottom, x)[1] if f.has(x)]
+    (base, times), *others = [(f, n) for f, n in sympy.factor_list(bottom, x)[1] if f.has(x)]
     monic = sympy.Poly(base, x).monic()
     top = cancelled(term * monic.as_expr() ** times)
+    if others or polynomial_in(top, x, monic.degree() - 1) is None:
+        raise UnsupportedError(f"there is no exact method for the integral of {named(term)}")
     if monic.degree() == 1:
         try:
             return top * _of_pole(-monic.TC(), times, low, high, facts)
