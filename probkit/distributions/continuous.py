@@ -91,13 +91,16 @@ class OnLine(Continuous, Density):
     def _quantile(self, q: Number) -> sympy.Expr:
         from probkit.distributions.pieces import pieces_of
         from probkit.symbolic.cases import KINKS
+        from probkit.symbolic.terms import is_thin
 
         if q not in (0, 1) or not self.density.has(*KINKS):
             return super()._quantile(q)
         t = self.point()
         pieces = pieces_of(self.formula(t), t, *self.bounds, self.conditions())
-        ends = [ends for *ends, form in pieces if not provably_zero(form)]
-        return ends[-1][1] if q else ends[0][0]
+        *ends, form = [piece for piece in pieces if not provably_zero(piece[2])][-1 if q else 0]
+        if form.free_symbols - {t} and not is_thin(form, [t]):
+            raise self._lacks("the end of its mass until its symbols have values")
+        return ends[int(q)]
 
     @bounded
     def modes(self) -> tuple[float, ...]:

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from probkit.budget import bounded, spend
 from probkit.distributions.data import vector
@@ -132,8 +132,11 @@ class Density(Infinite[float]):
     def _sample(self, n: int, random: Random) -> list[float]:
         from probkit.distributions.sampling import numpy_generator
 
-        found: list[float] = self._floats(n, numpy_generator(random)).tolist()
-        return found
+        with suppress(OverflowError):
+            floats = self._floats(n, numpy_generator(random))
+            if (floats == floats).all():  # none is nan
+                return cast(list[float], floats.tolist())
+        raise UnsupportedError(f"samples are floats, and {self!r} is beyond their range")
 
     def _floats(self, n: int, rng: Generator) -> Floats:
         from probkit.distributions.float_quantiles import quantiles

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 from math import inf
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,6 +15,7 @@ import numpy as np
 import sympy
 from flint import arb
 from numpy.polynomial import chebyshev
+from sympy.printing.pycode import PythonCodePrinter
 
 from probkit.budget import spend
 from probkit.distributions.infinite import Infinite, symbols_of_point
@@ -29,14 +32,15 @@ _NODES = chebyshev.chebpts1(24)
 _FIT = np.linalg.inv(chebyshev.chebvander(_NODES, len(_NODES) - 1))
 _GRID = np.linspace(-1, 1, 513)
 _REACH = 6  # exp(π sinh 6) is 1e275
+_CHECKS = 50
 _WORK = "sampling", "ask for fewer samples"
 
 
-def _float_at(value: sympy.Expr, x: sympy.Symbol, at: float, accuracy: int) -> float:
+def _float_at(value: sympy.Expr, point: dict[sympy.Symbol, float], accuracy: int) -> float:
     """A value by balls, which neither overflow nor lose their digits unseen."""
     for bits in (accuracy + 40, 512, 2048):
         with precision(bits):
-            found = ball(value, {x: arb(at)})
+            found = ball(value, {x: arb(at) for x, at in point.items()})
         if found.rel_accuracy_bits() > accuracy or abs(found) < 1e-320:
             break
     return float(found)
@@ -47,7 +51,7 @@ def floats_along(value: sympy.Expr, x: sympy.Symbol, places: list[float]) -> lis
     pieces = pieces_of(value, x, -sympy.oo, sympy.oo)
     starts = [float(low) for low, _, _ in pieces]
     spend(20 * len(places) * max(size(form) for *_, form in pieces), "this plot", "simplify it")
-    return [_float_at(pieces[bisect_right(starts, at) - 1][2], x, at, 20) for at in places]
+    return [_float_at(pieces[bisect_right(starts, at) - 1][2], {x: at}, 20) for at in places]
 
 
 class _Panel(NamedTuple):
@@ -93,7 +97,7 @@ def _panels(
         spend(30 * len(_NODES) * size(density), "sampling", "use a smoother density")
         a, b = pending.pop()
         nodes = (a + b + _NODES * (b - a)) / 2
-        heights = [_float_at(density, s, at, 55) for at in nodes.tolist()]
+        heights = [_float_at(density, {s: at}, 55) for at in nodes.tolist()]
         slope = _FIT @ np.nan_to_num(heights) * (b - a) / 2
         if abs(slope[-3:]).max() > 1e-15 and b - a > 1e-9:
             pending += [((a + b) / 2, b), (a, (a + b) / 2)]
@@ -123,21 +127,49 @@ def by_closed_cdfs(model: Infinite[Any], levels: Floats) -> list[tuple[float, ..
     """For each row of levels, each component in turn, from its cdf given those before it."""
     point = model.point()
     parts, t = symbols_of_point(point), sympy.Dummy("t", real=True)
-    areas = []
+    cdfs = []
     for i, part in enumerate(parts):
         region = [model.region(point), part <= t]
         whole = integrate(model.formula(point), region[:1], reals=parts[i:])
         area = integrate(model.formula(point), region, reals=parts[i:])
         spend(len(levels) * (100 + 3 * size(area)), *_WORK)
-        areas.append((in_floats([t, *parts[:i]], area), in_floats(parts[:i], whole)))
+        cdfs.append(_Cdf([t, *parts[:i]], area, whole))
 
     def draw(row: list[float]) -> tuple[float, ...]:
         values: list[float] = []
-        for level, (area, whole) in zip(row, areas, strict=True):
-            values.append(_solved(area, values, level * whole(*values)))
+        for level, cdf in zip(row, cdfs, strict=True):
+            values.append(cdf.quantile(level, values))
         return tuple(values)
 
     return list(map(draw, levels.tolist()))
+
+
+class _Cdf:
+    """A cdf in its first symbol given the others, as an area and the whole that it is part of."""
+
+    def __init__(self, symbols: list[sympy.Symbol], area: sympy.Expr, whole: sympy.Expr) -> None:
+        self._symbols, self._area, self._whole = symbols, area, whole
+        self._area_in_floats = in_floats(symbols, area)
+        self._whole_in_floats = in_floats(symbols[1:], whole)
+        self._checks: float = _CHECKS
+
+    def _in_balls(self, formula: sympy.Expr, *values: float) -> float:
+        spend(20 * size(formula), *_WORK)
+        return _float_at(formula, dict(zip(self._symbols, values, strict=True)), 45)
+
+    def quantile(self, level: float, earlier: list[float]) -> float:
+        """Floats may overflow or cancel. Balls check the first few, and all after a bad one."""
+        area = partial(self._in_balls, self._area)
+        self._checks -= 1
+        with suppress(ArithmeticError, TypeError, ValueError):
+            found = _solved(self._area_in_floats, earlier, level * self._whole_in_floats(*earlier))
+            if self._checks < 0:
+                return found
+            whole = self._in_balls(self._whole, 0, *earlier)
+            if abs(area(found, *earlier) - level * whole) < 1e-11 * whole:
+                return found
+        self._checks = inf
+        return _solved(area, earlier, level * self._in_balls(self._whole, 0, *earlier))
 
 
 def in_floats(symbols: list[sympy.Symbol], value: sympy.Expr) -> Callable[..., float]:
@@ -145,15 +177,14 @@ def in_floats(symbols: list[sympy.Symbol], value: sympy.Expr) -> Callable[..., f
     value = value.replace(
         sympy.betainc_regularized, lambda a, b, *ends: sympy.betainc(a, b, *ends) / sympy.beta(a, b)
     )
-    quick, careful = (
-        sympy.lambdify(symbols, value, modules, dummify=True)
-        for modules in (["math", "mpmath"], "mpmath")
-    )
+    plain = PythonCodePrinter({"fully_qualified_modules": False, "allow_unknown_functions": True})
+    quick = sympy.lambdify(symbols, value, "math", printer=plain, dummify=True)
+    careful = sympy.lambdify(symbols, value, "mpmath", dummify=True)
 
     def function(*values: float) -> float:
         try:
             return float(quick(*values))
-        except OverflowError:
+        except (NameError, OverflowError):  # math lacks a function, or the range
             return float(careful(*map(mpmath.mpf, values)))
 
     return function

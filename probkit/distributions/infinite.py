@@ -55,10 +55,13 @@ class Infinite(Distribution[T_co, "sympy.Expr"]):
         return self._raw_moment(1)
 
     def _variance(self) -> Any:
+        from probkit.symbolic.singularities import where_finite
+
         if not self.is_numeric:
             return super()._variance()
         mean = self._mean()  # first, since without it there is no variance
-        return self._assembled(self._raw_moment(2) - mean**2)
+        square = self._raw_moment(2)
+        return where_finite(self._assembled(square - mean**2), [square, mean])
 
     def _assembled(self, value: sympy.Expr) -> sympy.Expr:
         """A sum of piecewise formulas as one, with its cases in order."""

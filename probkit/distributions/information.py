@@ -84,12 +84,14 @@ def _covers(q: Any, p: Any) -> bool:
         # A sum with symbols in it has no plain sign, but one more mass may have.
         beyond = _mass(p, whole_part(max(q.support)) + 1) if q.is_numeric else 1
         return sign(beyond) != 1 and not _is_positive(1 - total(_mass(p, x) for x in q.support))
+    from probkit.symbolic.cases import KINKS
+
     x = p.point()
     density = q.formula(x)
-    gaps = [sympy.Eq(density, 0)] * density.has(sympy.Piecewise, sympy.Max, sympy.Min, sympy.Abs)
+    gaps = [sympy.Eq(density, 0)] * density.has(*KINKS)
     if q.is_discrete:  # where a single point has mass
         factors = (factor.as_base_exp()[0] for factor in sympy.Mul.make_args(density))
-        gaps += [sympy.Eq(f, 0) for f in factors if f.has(x) and f.is_polynomial(x)]
+        gaps += [sympy.Eq(f, 0) for f in factors if f.has(x) and (f.is_Add or f == x)]
     outside = sympy.Or(~q.region(x), *gaps)
     if outside is sympy.false:
         return True

@@ -10,7 +10,7 @@ import sympy
 
 from probkit.distributions.infinite import symbols_of_point
 from probkit.errors import InputError, ProbkitError, UndefinedError, UnsupportedError
-from probkit.numbers.comparison import provably_zero, sign
+from probkit.numbers.comparison import differs, provably_zero, sign
 from probkit.numbers.messages import named
 from probkit.numbers.normal_forms import tidy
 from probkit.numbers.notation import show
@@ -32,6 +32,11 @@ def validated(
     if normalize and sign(mass) in (0, -1):
         raise InputError(f"{_summary(model)} {show(mass)}, so it cannot be normalized")
     if not normalize and not provably_zero(mass - 1):
+        if not mass.free_symbols and not differs(mass, sympy.S.One):
+            raise UnsupportedError(
+                f"{_summary(model)} {show(mass)}, which is close to 1 but is not proved to be 1: "
+                "pass normalize=True"
+            )
         raise InputError(
             f"{_summary(model)} {show(mass)}, not 1: {_correction(model, mass, conditions)}, "
             "or pass normalize=True to divide by the total"

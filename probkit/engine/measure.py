@@ -22,6 +22,7 @@ from probkit.engine.relations import AND, Comparison
 from probkit.errors import InputError, UndefinedError
 from probkit.numbers.arithmetic import ratio, total
 from probkit.numbers.conversion import Number, is_number
+from probkit.numbers.lazy import has_symbols
 from probkit.numbers.notation import literal
 
 Values = tuple[Any, ...]
@@ -82,7 +83,13 @@ class Measure(ABC):
     def covariance(self) -> Number:
         """Of the first target and the last."""
         product = self.expect(lambda *v: require_number(v[0]) * require_number(v[-1]))
-        return total([product, -self.expect(lambda *v: v[0]) * self.expect(lambda *v: v[-1])])
+        means = self.expect(lambda *v: v[0]), self.expect(lambda *v: v[-1])
+        value = total([product, -means[0] * means[1]])
+        if formulas := list(filter(has_symbols, [product, *means])):
+            from probkit.symbolic.singularities import where_finite
+
+            return where_finite(value, formulas)
+        return value
 
 
 class Counted(Measure):

@@ -204,7 +204,10 @@ def _require_possible(problem: Problem, piece: Piece) -> None:
     for row in rows:
         if sample.at(piece.where, row) == sympy.false or is_finite(sample.at(piece.log, row)):
             continue
-        if sample.at(piece.density, row) != 1:  # 0 events at a rate of 0 say nothing
+        density = sample.at(piece.density, row)
+        if any(p.base == 0 and p.exp.has(*problem.whole) for p in density.atoms(sympy.Pow)):
+            raise UnsupportedError(f"there is no exact method for the likelihood {named(density)}")
+        if density != 1:  # 0 events at a rate of 0 say nothing
             raise UndefinedError(
                 f"at the observation {_shown(problem, row)} the density {named(piece.density)} "
                 "is 0 or infinite, so the likelihood has no maximum"

@@ -33,7 +33,7 @@ _METHODS = {
 
 # Functions whose cost grows faster than the square of the precision, and how fast.
 _SERIES = dict.fromkeys(("gamma", "loggamma", "factorial", "beta", "binomial", "expint"), 0.7)
-_SERIES |= dict.fromkeys(("besseli", "lowergamma", "uppergamma"), 0.7)
+_SERIES |= dict.fromkeys(("besseli", "besselk", "lowergamma", "uppergamma"), 0.7)
 _SERIES |= dict.fromkeys(("zeta", "polygamma", "betainc", "betainc_regularized"), 7)
 _SERIES |= dict.fromkeys(("erf", "erfc", "erfi", "erfinv", "Ei"), 0.05)
 
@@ -114,6 +114,7 @@ _FUNCTIONS: dict[str, Callable[..., arb]] = {
     "GoldenRatio": lambda: (1 + arb(5).sqrt()) / 2,
     "atan2": arb.atan2,
     "besseli": lambda order, x: x.bessel_i(order),
+    "besselk": lambda order, x: x.bessel_k(order),
     "beta": lambda a, b: a.gamma() * b.gamma() * (a + b).rgamma(),
     "betainc": incomplete_beta,
     "betainc_regularized": partial(incomplete_beta, regularized=True),

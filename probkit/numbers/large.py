@@ -158,4 +158,7 @@ def applied(function: type[sympy.Expr], parts: list[sympy.Expr]) -> sympy.Expr:
     scales = [part.as_coeff_Mul(rational=True)[0] for part in parts if isinstance(part, sympy.Expr)]
     lengths = [_bits(scale) for scale in scales if scale != 1]
     pay(30 * len(parts) + (sum(lengths) // 700) ** 2 * (len(lengths) > 1))
-    return function(*parts)
+    value = function(*parts)
+    if function is not sympy.Mul and getattr(value, "is_Rational", False):
+        pay((_bits(value) // 500) ** 2)  # for the product that it will be a factor of
+    return value

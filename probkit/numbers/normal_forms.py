@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from contextlib import suppress
 from functools import lru_cache
 
 import sympy
@@ -99,7 +100,8 @@ def _shortest(value: sympy.Expr) -> sympy.Expr:
     if any(power.exp.free_symbols for power in value.atoms(sympy.Pow)):
         forms = [form for form in forms if size(form) <= 2 * min(map(size, forms))]
         pay(600 * sum(map(size, forms)))
-        forms = [*map(sympy.powsimp, dict.fromkeys(forms)), value]
+        with suppress(TypeError):  # it compares exponents that it cannot order
+            forms = [*map(sympy.powsimp, dict.fromkeys(forms)), value]
     return min(forms, key=size)
 
 

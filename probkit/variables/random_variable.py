@@ -119,11 +119,7 @@ class RandomVariable(OnGraph, Generic[T_co, W_co]):
         """The distribution of X: a table, a built-in family, or a `Continuous` density."""
         if given is None and isinstance(self._node, Source) and self._node.repeat is None:
             return self._node.distribution
-        from probkit.engine.processes.poisson import require_distinct_arrivals
-
-        events = evidence(given)
-        require_distinct_arrivals([self._node, *events])
-        return measure([self._node], events).distribution()
+        return measure([self._node], evidence(given)).distribution()
 
     @overload
     def __getitem__(self: RandomVariable[Sequence[U], W], index: int) -> RandomVariable[U, W]: ...

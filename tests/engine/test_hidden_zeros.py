@@ -18,6 +18,7 @@ from probkit import (
     joint,
 )
 from probkit import RandomVariable as RV
+from probkit.testing import assert_samples_follow
 
 U, V = iid(pk.Uniform(0, 1), 2)
 X, Y = iid(pk.Die(), 2)
@@ -27,6 +28,7 @@ a, b, k, x, y = sympy.symbols("a b k x y")
 n, m = sympy.symbols("n m", integer=True, nonnegative=True)
 s = sympy.Symbol("s", positive=True)
 (W,) = pk.unknown_variables("W")
+FEW = RV(pk.Hypergeometric(population=n + 3, successes=n, draws=2))
 NOUGHT = log(6) - log(2) - log(3)
 
 
@@ -70,6 +72,11 @@ VALUES = {
     "a pole that cancels": (lambda: E((U - "1/2") / (U + a)).subs(a, -R(1, 2)), 1),
     "a remainder of a remainder": (lambda: E((2 * (G % 3)) % 3), R(10, 7)),
     "under another modulus": (lambda: P((2 * (G % 7)) % 5 == 4), R(32, 127)),
+    "a series past its last term": (
+        lambda: E(1 / (n + 1 - RV(pk.Binomial(n, "1/2")))).subs(n, 1),
+        R(3, 4),
+    ),
+    "a pole that goes to infinity": (lambda: E(Z / (1 + abs(a * U))).subs(a, 0), 0),
     "a divisor that is never 0": (
         lambda: E(U.map(lambda u: cos(u) / (2 + sin(u)))),
         log(1 + sin(1) / 2),
@@ -147,6 +154,23 @@ VALUES_OR_REFUSALS = {
         R(1, 2),
     ),
     "one tail in two spellings": (lambda: equivalent(P(log(4) < W), P(2 * log(2) < W)), True),
+    "a beta integral that starts at 0": (lambda: E((n + U**2) ** "1/3").subs(n, 0), R(3, 5)),
+    "a ratio that can be 1": (lambda: E((-1) ** (n * RV(pk.Die(2 * m + 2)))).subs({n: 2, m: 1}), 1),
+    "a frequency that is a floor": (
+        lambda: E(U.map(lambda u: cos(2 * pi * sympy.floor(a) * u))).subs(a, R(1, 2)),
+        1,
+    ),
+    "trials that cannot fail": (lambda: pk.derive_mle(pk.Binomial(a, 1), data=[3]).result[a], 3),
+    "pieces that meet at a symbol": (
+        lambda: abs(U - s).distribution().mean().subs(s, R(1, 4)),
+        R(5, 16),
+    ),
+    "a variance that cancels": (
+        lambda: pk.Var(abs(a * RV(pk.Cauchy(0, 1)))).subs(a, 1) is sympy.nan,
+        True,
+    ),
+    "a series that a pole prolongs": (lambda: E(FEW / (1 + abs(FEW - n))).subs(n, 1), R(1, 2)),
+    "a count that starts one": (lambda: E((N + U**2) ** "1/3", given=N < 1), R(3, 5)),
     "the last of the mass": (lambda: pk.min_of(G, 3000).distribution().quantile(1), 3000),
     "stars and bars at 0": (lambda: equivalent(sympy.binomial(n - 1, n), 0), False),
     "a function that asks for a type": (
@@ -156,6 +180,8 @@ VALUES_OR_REFUSALS = {
 }
 
 NO_VALUE = {
+    "a pole at an end that is a count": lambda: E(T ** "-4/3", given=[T > N, N < 2]),
+    "at the other end": lambda: E((N + 1 - U) ** "-4/3" * U ** "1/2", given=N < 2),
     "a divisor of 0": lambda: E(U / NOUGHT),
     "a ratio at an observed 0": lambda: E(U / U, given=U == 0),
     "a cotangent of 0": lambda: P(N.map(sympy.cot) ** 2 >= 0),
@@ -204,3 +230,8 @@ def test_the_value_or_a_refusal(name):
 def test_no_number_where_there_is_none(name):
     with pytest.raises(ProbkitError):
         NO_VALUE[name]()
+
+
+def test_samples_of_a_joint_density_whose_cdf_cancels_in_floats():
+    firsts = [first for first, _ in joint(RV(pk.Beta(30, 30)), U).distribution().sample(20, seed=1)]
+    assert_samples_follow(firsts, pk.Beta(30, 30))

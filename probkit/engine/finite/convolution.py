@@ -48,7 +48,11 @@ def _from_zero(table: Table, unit: int) -> Table:
 
 def _by_polynomials(copies: Copies, stride: int, length: int) -> Iterable[tuple[int, int]]:
     bits = sum((sum(table.values()) - 1).bit_length() * n for table, n in copies)
-    spend(length * (1 + bits // 1000), "the distribution of this sum", _TOO_LONG)
+    spend(
+        length * (1 + bits // 1000 + (bits / 2000) ** 1.3),
+        "the distribution of this sum",
+        _TOO_LONG,
+    )
     level = [
         flint.fmpz_poly([table.get(value, 0) for value in range(0, max(table) + 1, stride)]) ** n
         for table, n in copies

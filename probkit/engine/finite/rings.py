@@ -133,7 +133,8 @@ class Ring:
         return sympy.Mul(int(content), *powers)
 
     def _sum(self, polynomial: Weight) -> sympy.Expr:
-        steps = _STEPS_PER_TERM * len(polynomial) * (1 + len(self.unknowns) / 8)
+        bits = max((coefficient.bit_length() for coefficient in polynomial.coeffs()), default=0)
+        steps = (_STEPS_PER_TERM + bits / 3) * len(polynomial) * (1 + len(self.unknowns) / 8)
         spend(steps, "writing out this formula", _TOO_LONG)
 
         def term(powers: Sequence[int], coefficient: int) -> sympy.Expr:

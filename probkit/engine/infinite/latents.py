@@ -16,7 +16,7 @@ from probkit.engine.graph import fingerprint
 from probkit.engine.infinite.gaussians import GaussianPart, reduced
 from probkit.engine.infinite.long_polynomials import LongPolynomial, mean_of_long
 from probkit.errors import InputError
-from probkit.numbers.arithmetic import expression
+from probkit.numbers.arithmetic import expression, total
 from probkit.numbers.comparison import allows, sample_points
 from probkit.numbers.conversion import as_outcome, is_number
 from probkit.numbers.lazy import has_symbols
@@ -26,6 +26,7 @@ from probkit.symbolic.cells import Cell, cell_of, interval, symbols_of, threshol
 from probkit.symbolic.integrate.facts import Facts
 from probkit.symbolic.integrate.iterated import integrate
 from probkit.symbolic.piecewise import quotient
+from probkit.symbolic.singularities import where_finite
 from probkit.symbolic.terms import sums_by_key
 
 Law = tuple[Distribution[Any, Any], Any]  # with its symbol, or its tuple of them
@@ -258,10 +259,10 @@ class Latents:
     def added(self, values: Iterable[sympy.Expr]) -> sympy.Expr:
         """The sum of results that may be piecewise in the parameters."""
         terms = list(values)
-        whole = sympy.Add(*terms)
+        whole = expression(total(terms))
         if len(terms) > 1 and whole.has(sympy.Piecewise):
-            return integrate(whole, [], known=list(self.known))
-        return whole
+            whole = integrate(whole, [], known=list(self.known))
+        return where_finite(whole, terms) if len(terms) > 1 else whole
 
     def quotient(self, top: Any, bottom: Any) -> sympy.Expr:
         top, bottom = expression(top), expression(bottom)

@@ -28,10 +28,12 @@ from probkit.engine.infinite.recognition import (
 from probkit.engine.measure import in_order
 from probkit.engine.relations import related
 from probkit.errors import UnsupportedError
+from probkit.numbers.algebra import size
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import provably_zero
 from probkit.numbers.conversion import as_outcome, is_number
 from probkit.numbers.large import substituted
+from probkit.numbers.polynomials import pay
 from probkit.symbolic.cases import KINKS
 from probkit.symbolic.cells import Cell, cell_of
 from probkit.symbolic.integrate.assumptions import without_rounding
@@ -126,7 +128,7 @@ def _cases(row: Row, latents: Latents) -> Iterator[tuple[Cell, sympy.Expr, Seque
 
 
 def _inside(cell: Cell) -> list[sympy.Basic]:
-    return [sympy.Rel(amount, 0, relation) for amount, relation in (row.claim for row in cell)]
+    return [sympy.Rel(row.amount, 0, row.claim[1], evaluate=False) for row in cell]
 
 
 def _range_of(form: sympy.Expr, cell: Cell, t: sympy.Symbol) -> range | None:
@@ -193,7 +195,7 @@ def _density(mixture: Mixture) -> Distribution[Any, Any]:
         require_no_atoms(mixture)
     known = list(latents.known)
     pieces = mixture.chance(lambda _: True, lambda value: [value - x])
-    density, bounds = trimmed(without_spikes(pieces), x, known)
+    density, bounds = trimmed(without_spikes(pieces, x), x, known)
     found = _named(density, [x], [bounds], known)
     # An observed value can leave mass on single points, as max(U, V) == 1/2 does for U.
     zeros = sympy.Tuple(*[zero for row in mixture.rows for zero in row.zeros])
@@ -225,6 +227,7 @@ def require_no_atoms(mixture: Mixture) -> None:
             smooth = smooth.xreplace(
                 {s: sympy.Dummy() for s in smooth.atoms(sympy.floor, sympy.ceiling)}
             )
+            pay(100 * size(smooth) * len(latents.reals_among(smooth)))
             flat = sympy.And(*[sympy.Eq(smooth.diff(s), 0) for s in latents.reals_among(smooth)])
             if flat.atoms(sympy.Dummy) - latents.laws.keys():  # it depends on a floor's value
                 raise _atoms()

@@ -19,18 +19,18 @@ Bounds = tuple[sympy.Expr, sympy.Expr]
 _STEPS_TO_RECOGNISE = 4_000_000
 
 
-def without_spikes(density: sympy.Expr) -> sympy.Expr:
+def without_spikes(density: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
     """Where two pieces meet, both may have counted the point. It goes to the piece on its right."""
+    points = (equation for equation in density.atoms(sympy.Eq) if equation.has(x))
+    density = density.xreplace(dict.fromkeys(points, sympy.false))
     if not isinstance(density, sympy.Piecewise):
         return density
-    earlier = [None, *[condition for _, condition in density.args]]
-    pairs = zip(earlier, density.args, strict=False)
+    earlier = [sympy.false, *[condition for _, condition in density.args]]
     return sympy.Piecewise(
         *[
             piece
-            for before, piece in pairs
-            if not piece.cond.has(sympy.Eq)
-            and (before is None or getattr(piece.cond, "strict", None) != before)
+            for before, piece in zip(earlier, density.args, strict=False)
+            if not (piece.cond.has(x) and getattr(piece.cond, "strict", None) == before)
         ]
     )
 

@@ -15,7 +15,7 @@ from probkit.distributions.families.gamma import Gamma
 from probkit.distributions.families.poisson import Poisson
 from probkit.engine.functions import INDICATOR, Kernel
 from probkit.engine.gaps import Gap, Truth, any_true, negation
-from probkit.engine.graph import Apply, Child, Node, Reading, Source, ancestors, linear
+from probkit.engine.graph import Apply, Child, Node, Reading, Source, linear
 from probkit.engine.operations import Constant
 from probkit.engine.processes.times import in_order_of_time
 from probkit.engine.relations import Comparison, related
@@ -73,16 +73,6 @@ def poisson_nodes(
         by_time = _counts_beside(rate, counts.values(), list(times.values()))
         new = {reading: by_time[time] for reading, time in counts.items()}
     return new | {reading: times[k] for reading, k in numbers.items()}
-
-
-def require_distinct_arrivals(roots: Sequence[Node]) -> None:
-    """Refuse arrivals that may be one and the same, as the time between them is then no gamma."""
-    numbers: dict[Node, list[Any]] = {}
-    for node in ancestors(roots):
-        if isinstance(node, Reading) and isinstance(node.feature, Arrival):
-            numbers.setdefault(node.parents[0], []).append(node.feature.number)
-    for own in numbers.values():
-        _arrivals(1, own)
 
 
 def _sums(points: Iterable[Any], increment: Callable[[Any, Any], Node]) -> dict[Any, Node]:

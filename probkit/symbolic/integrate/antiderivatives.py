@@ -51,10 +51,15 @@ def power(a: sympy.Expr, m: int, at: sympy.Expr, facts: Facts) -> sympy.Expr:
     return at ** (a + 1) / (a + 1) * sympy.Add(*terms)
 
 
+def _is_edge(gap: sympy.Expr, exponent: sympy.Expr, facts: Facts) -> bool:
+    """Is the gap to a singular point 0? Where the integral may diverge, that must be decided."""
+    return bool(gap == 0) or (facts.possible(exponent) != {1} and facts.is_zero(gap))
+
+
 def gamma(a: sympy.Expr, b: sympy.Expr, c: sympy.Expr, at: sympy.Expr, facts: Facts) -> sympy.Expr:
     """Of x^a exp(-b x^c), for a positive b and x >= 0."""
     shape = sympy.expand((a + 1) / c)
-    if at != 0 and not at.is_infinite:
+    if not at.is_infinite and not _is_edge(at, shape, facts):
         z = b * arithmetic.expression(arithmetic.power(at, c))
         tail = applied(sympy.uppergamma, [shape, z])
     elif facts.is_positive(c) == bool(at.is_infinite):
@@ -97,8 +102,8 @@ def beta(
         ONE if end.is_infinite else cancelled(end / (reach if falling else reach + end))
         for end in (low, high)
     )
-    for edge, exponent in ((left == 0, p), (right == 1, q)):
-        if edge:
+    for gap, exponent in ((left, p), (1 - right, q)):
+        if _is_edge(gap, exponent, facts):
             facts.converges_if(exponent)
     whole = (left, right) == (0, 1)
     part = _complete_beta(p, q) if whole else incomplete(sympy.betainc, p, q, left, right)

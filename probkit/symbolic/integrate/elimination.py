@@ -17,7 +17,7 @@ import sympy
 from probkit.budget import spend
 from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.algebra import expanded, size
-from probkit.numbers.comparison import is_zero
+from probkit.numbers.comparison import is_zero, pay_for_signs
 from probkit.numbers.large import substituted
 from probkit.numbers.messages import named
 from probkit.numbers.quadrature import certified_integral
@@ -221,6 +221,7 @@ class Eliminator(NamedTuple):
         x, low, high, facts, _ = span
         if value.has(sympy.nan):
             return sympy.nan
+        pay_for_signs(sympy.Tuple(low, high))
         try:
             real = x in self.splitter.reals
             result = integral(value, span) if real else summation(value, x, low, high, facts)

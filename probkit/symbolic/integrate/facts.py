@@ -9,6 +9,7 @@ import sympy
 from probkit.errors import UndefinedError
 from probkit.numbers.algebra import factored
 from probkit.numbers.comparison import is_zero
+from probkit.symbolic.cases import KINKS
 from probkit.symbolic.cells import Cell, symbols_of
 from probkit.symbolic.signs import Signs
 from probkit.symbolic.terms import is_thin
@@ -57,6 +58,11 @@ class Facts(Signs):
         """1 if the amount is never negative, -1 if never positive, 0 if it is 0; else None."""
         return self.of(sympy.S(amount))
 
+    def strict_sign(self, amount: sympy.Expr) -> int | None:
+        """As `sign`, for a method that fails at 0: there the region is split."""
+        found = self.sign(amount)
+        return 0 if found and self.is_zero(amount) else found
+
     def _strict(self, amount: sympy.Expr) -> frozenset[int]:
         signs = self.possible(amount)
         return (
@@ -104,7 +110,10 @@ class Facts(Signs):
         Where it is 0 at only some values of its symbols, the formula shows that. But a wave may
         hide it, as sin(π n)/n is simply 0 for a whole n, so there the region is split.
         """
-        if amount.has(sympy.I) and any(symbol.is_integer for symbol in symbols_of(amount)):
+        signs = (power for power in amount.atoms(sympy.Pow) if power.base.is_negative)
+        is_wave = amount.has(sympy.I) or any(symbols_of(power) for power in signs)
+        parts = amount.atoms(sympy.Symbol, sympy.Function)
+        if is_wave and any(part.is_integer or isinstance(part, KINKS) for part in parts):
             return self.is_zero(amount)
         return is_zero(amount)
 

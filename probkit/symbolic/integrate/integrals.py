@@ -11,7 +11,7 @@ import sympy
 from probkit.budget import spend
 from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import expanded, size
-from probkit.numbers.comparison import is_zero, provably_zero
+from probkit.numbers.comparison import is_zero, pay_for_signs, provably_zero
 from probkit.numbers.large import substituted
 from probkit.numbers.messages import named
 from probkit.numbers.polynomials import pay
@@ -106,9 +106,10 @@ def _power_rule(integrand: sympy.Expr, span: Span) -> sympy.Expr | None:
         outer = polynomial_in(base.xreplace({area: u}), u, 1)
         if not line or not outer or any(c.has(span.x) for c in outer) or not outer[1].is_Rational:
             continue
+        pay(3000 * size(integrand))
         rest = sympy.powsimp(integrand / factor / base.diff(span.x))
         rest = rest.replace(sympy.exp, lambda exponent: sympy.exp(expanded(exponent)))
-        if not rest.has(span.x) and (direction := span.facts.sign(line[1])):
+        if not rest.has(span.x) and (direction := span.facts.strict_sign(line[1])):
             ends = span.under_line(line[0], line[1], direction)[::direction]
             low, high = (outer[0] + outer[1] * sympy.erf(end) for end in ends)
             return rest * (high ** (n + 1) - low ** (n + 1)) / (n + 1)
@@ -215,7 +216,9 @@ def _beta(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | None:
         return None
     ((base, b),), facts = shape.others.items(), span.facts
     line = polynomial_in(base, span.x, 1)
-    if line is None or b.has(span.x) or facts.sign(line[0]) != 1 or not facts.sign(line[1]):
+    if line is None or b.has(span.x):
+        return None
+    if facts.strict_sign(line[0]) != 1 or not facts.strict_sign(line[1]):
         return None
     falls = facts.sign(line[1]) == -1
     end = ZERO if span.high.is_infinite else expanded(base.xreplace({span.x: span.high}))
@@ -237,8 +240,8 @@ def _hyperbolic(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | No
         b != 0
         or not (2 * exponent).is_odd
         or not 0 <= exponent + 1 < _FEW
-        or facts.sign(a) != 1
-        or facts.sign(c) != 1
+        or facts.strict_sign(a) != 1
+        or facts.strict_sign(c) != 1
     ):
         return None
     return span.across(lambda at: antiderivatives.hyperbolic(a, c, exponent, at))
@@ -251,9 +254,10 @@ def _shifted(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | None:
     inside = {*powers, *(log.args[0] for log in kernel.atoms(sympy.log))}
     lines = (polynomial_in(line, x, 1) for line in sympy.ordered(inside) if line.has(x))
     start, slope = next(filter(None, lines), (ZERO, ONE))
-    direction = span.facts.sign(slope)
+    direction = span.facts.strict_sign(slope)
     if x in inside or (start, slope) == (0, 1) or not direction:
         return None
+    pay_for_signs(kernel)
     low, high = span.under_line(start, slope, direction)
     u = sympy.Dummy(x.name, real=True, positive=span.facts.sign(low) in (0, 1) or None)
     integrand = kernel.xreplace({x: (u - start) / slope}) * direction / slope
@@ -337,8 +341,11 @@ def _bessel(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | None:
     a, b, order = terms[x], terms[1 / x], shape.power + 1
     if not (span.facts.is_positive(a) and span.facts.is_positive(b)):
         raise DivergenceError
-    z = 2 * sympy.sqrt(a * b)
-    return 2 * (b / a) ** (order / 2) * sympy.expand_func(sympy.besselk(order, z))
+    value = sympy.besselk(order, 2 * sympy.sqrt(a * b))
+    if (2 * order).is_odd and order.is_Rational:  # then it is elementary
+        pay(100 * int(abs(order)) ** 3)
+        value = sympy.expand_func(value)
+    return 2 * (b / a) ** (order / 2) * value
 
 
 _METHODS = (

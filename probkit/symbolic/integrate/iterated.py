@@ -11,6 +11,7 @@ import sympy
 from probkit.budget import spend
 from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.algebra import size
+from probkit.numbers.comparison import pay_for_signs
 from probkit.numbers.large import substituted
 from probkit.symbolic.cases import TOO_MANY_CASES, Splitter
 from probkit.symbolic.cells import Cell, cell_of, inequality, symbols_of, without_floor
@@ -129,6 +130,7 @@ def _evaluated(
     )
     whole_problem = sympy.Tuple(integrand, *region, *zeros, *known)
     spend(5000 + 100 * size(whole_problem), "this integral", TOO_MANY_CASES)
+    pay_for_signs(sympy.Tuple(*zeros))
     names = renaming(whole_problem, region, reals, wholes, known, zeros)
     back = {new: old for old, new in names.items()}
 

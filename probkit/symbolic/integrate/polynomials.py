@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import comb
+
 import sympy
 
 from probkit.numbers.polynomials import Field, pay
@@ -27,10 +29,9 @@ def polynomial_integral(
     antiderivative = top.integral(place)
     values = []
     for above, below in ends:
-        pay(
-            len(antiderivative)
-            * (10 + (len(above) > 1) * degree ** min(len(above) - 1, 2) * (1 + degree // 300) // 3)
-        )
+        # Each term of the result is met once for each degree, with ever longer coefficients.
+        terms = comb(degree + len(above) - 1, degree) if len(above) else 1
+        pay(len(antiderivative) * (10 + terms * (1 + degree // 300) ** 2 // 3))
         values.append(
             antiderivative.compose(*unknowns[:place], above / below, *unknowns[place + 1 :])
         )

@@ -23,12 +23,13 @@ def rational_integral(
     spend(steps, "these partial fractions", "use smaller powers, or fewer symbols")
     if top == 0:
         return ZERO
-    if low.is_infinite or high.is_infinite:
-        # The degrees decide convergence, so the leading coefficients must not vanish.
-        if any(facts.is_zero(sympy.LC(part, x)) for part in (top, bottom)):
-            raise UndecidedError(sympy.LC(top * bottom, x))
-        if sympy.degree(top, x) > sympy.degree(bottom, x) - 2:
-            raise DivergenceError
+    is_endless = low.is_infinite or high.is_infinite
+    # The poles and, at an infinite end, convergence depend on the degrees, which must not drop.
+    for part in (top, bottom) if is_endless else (bottom,):
+        if facts.is_zero(leading := sympy.LC(part, x)):
+            raise UndecidedError(leading)
+    if is_endless and sympy.degree(top, x) > sympy.degree(bottom, x) - 2:
+        raise DivergenceError
     result = ZERO
     # With both t and exp(t) among its coefficients, sympy would leave the quotient whole.
     masks = {part: sympy.Dummy() for part in Field(top / bottom).unknowns if part.free_symbols}

@@ -159,7 +159,7 @@ def _by_kernels(
     results, divergent = [], []
     for kernel, coefficient in terms_of(summand, k).items():
         try:
-            results.append(coefficient * _of_kernel(kernel, k, low, high, facts))
+            results.append(coefficient * _of_kernel(_absorbed(kernel), k, low, high, facts))
         except DivergenceError:
             divergent += [kernel] * (
                 not provably_zero(coefficient) and not facts.is_zero(coefficient)
@@ -171,6 +171,15 @@ def _by_kernels(
         )
         raise DivergenceError if distinct else _no_method(summand)
     return sympy.Add(*results)
+
+
+def _absorbed(kernel: sympy.Expr) -> sympy.Expr:
+    """1/(m + 1)! for 1/((m + 1) m!), which has no value at m = -1."""
+    powers = dict(factor.as_base_exp() for factor in sympy.Mul.make_args(kernel))
+    for base, n in powers.items():
+        if isinstance(base, sympy.factorial) and powers.get(line := base.args[0] + 1) == n == -1:
+            return kernel * base * line / sympy.factorial(line)
+    return kernel
 
 
 def _analysed(kernel: sympy.Expr, k: sympy.Symbol) -> _Series:
@@ -280,6 +289,8 @@ def _hypergeometric(
     starts = [s for s in starts if not any(is_natural(sympy.expand(-b - s)) for b in lower)]
     start = min(starts, key=lambda s: sympy.expand(low - s), default=low)
     head = int(sympy.expand(low - start))
+    # A pole may cancel the zero that would end it, as in 1/((n + 1 - k) (n - k)!).
+    ends = [e for e in ends if upper.count(-e) > lower.count(-e)]
     end = next((e for e in ends if high.is_infinite or is_natural(sympy.expand(e - high))), None)
     tail = 0 if end is None or high.is_infinite else int(sympy.expand(end - high))
     is_poisson = not upper and lower == [1] and scale == 1
@@ -308,7 +319,7 @@ def _hypergeometric(
         whole is None
         and not tops
         and not series.ratio.has(sympy.I)
-        and facts.sign(scale * series.ratio) == 1
+        and facts.strict_sign(scale * series.ratio) == 1
     ):
         whole = _section_of_exp(list(bottoms.elements()), scale * z)
     first = substituted(term, {k: start})
