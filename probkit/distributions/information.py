@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from probkit.budget import bounded
+from probkit.budget import bounded, spend
 from probkit.distributions.bayes import as_finite
 from probkit.distributions.categorical import weighted
 from probkit.distributions.countable import Countable
@@ -116,6 +116,8 @@ def _mass(model: Any, x: Any) -> Any:
 def expected_log(p: Any, models: Any) -> sympy.Expr:
     """E[Σ sign × log q(X)] in nats over (q, sign) pairs, for X from p."""
     if isinstance(p, Finite):
+        each = sum(6000 if isinstance(q, Infinite) else 100 for q, _ in models)
+        spend(each * len(p.support), "this sum of logarithms", "use fewer outcomes")
         terms = ((_mass(q, x), mass * sign) for q, sign in models for x, mass in p.items())
         return log_sum((weight, value) for value, weight in merged(terms).items())
     x = p.point()

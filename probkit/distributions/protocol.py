@@ -330,7 +330,9 @@ class Distribution(Value, Generic[T_co, W_co], metaclass=_Abstract):
     @classmethod
     def fit(cls, data: Data) -> Distribution[Any, Any]:
         """The member of the family under which the data are most likely."""
-        raise UnsupportedError(f"{cls.__name__} has no exact maximum-likelihood estimate")
+        raise UnsupportedError(
+            "this family has no fit in closed form: use derive_mle(model, data=)"
+        )
 
     @staticmethod
     @bounded

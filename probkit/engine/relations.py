@@ -17,7 +17,6 @@ from probkit.engine.gaps import (
     Truth,
     all_true,
     any_true,
-    is_missing,
     missing,
     negation,
     unwrapped,
@@ -228,10 +227,15 @@ class Connective(Extreme):
         truths, gaps, undecided = [], [], []
         for value in values:
             (truth,), own = unwrapped([value])
-            truths.append(not self.largest if is_missing(own) else truth)
+            # In its gaps it is neutral, so that it and its negation still cover every outcome.
+            hole = any_true(*[gap.where for gap in own])
+            truth = not self.largest if hole is True else truth
+            truths.append(
+                all_true(truth, negation(hole)) if self.largest else any_true(truth, hole)
+            )
             gaps.append(own)
-            neutral = negation(truths[-1]) if self.largest else truths[-1]
-            undecided.append(any_true(neutral, *[gap.where for gap in own]))
+            neutral = negation(truth) if self.largest else truth
+            undecided.append(any_true(neutral, hole))
         kept = (
             Gap(all_true(where, *undecided[:i], *undecided[i + 1 :]), error)
             for i, own in enumerate(gaps)

@@ -77,7 +77,7 @@ def pay_for_signs(value: sympy.Basic) -> None:
         powers = (p.exp for p in part.atoms(sympy.Pow) if p.exp.is_Integer and p.has(sympy.Dummy))
         steps += 300 * int(max(powers, default=0))
         if len(part.args) > _FEW_TERMS and len(part.free_symbols) == 1:
-            steps += 30 * len(part.args) ** 3
+            steps += 100 * len(part.args) ** 3
     spend(steps, "the sign of this polynomial", "use smaller parameters")
 
 

@@ -149,7 +149,7 @@ def applied(function: type[sympy.Expr], parts: list[sympy.Expr]) -> sympy.Expr:
     if function in (sympy.lowergamma, sympy.uppergamma) and (2 * parts[0]).is_Integer:
         order, z = abs(int(parts[0])), parts[1]
         roots = sum(not power.exp.is_Integer for power in z.atoms(sympy.Pow))
-        pay(order * (300 + order + 5000 * roots) + 100 * _bits(z.as_coeff_Mul()[0]))
+        pay(order * (300 + order + 5000 * roots) + 100 * _bits(z.as_coeff_Mul(rational=True)[0]))
     if function is sympy.polygamma and parts[1].is_Rational and parts[1] > _MAX_UNITS:
         return function(*parts, evaluate=False)
     if function is sympy.Add:
@@ -158,6 +158,9 @@ def applied(function: type[sympy.Expr], parts: list[sympy.Expr]) -> sympy.Expr:
     scales = [part.as_coeff_Mul(rational=True)[0] for part in parts if isinstance(part, sympy.Expr)]
     lengths = [_bits(scale) for scale in scales if scale != 1]
     pay(30 * len(parts) + (sum(lengths) // 700) ** 2 * (len(lengths) > 1))
+    if function is sympy.Mul and len(parts) == 2 and any(part.is_Rational for part in parts):
+        for term in (term for part in parts if part.is_Add for term in part.args):
+            pay(50 + ((sum(lengths) + _bits(term.as_coeff_Mul(rational=True)[0])) // 500) ** 2)
     value = function(*parts)
     if function is not sympy.Mul and getattr(value, "is_Rational", False):
         pay((_bits(value) // 500) ** 2)  # for the product that it will be a factor of

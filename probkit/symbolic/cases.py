@@ -110,6 +110,8 @@ class Splitter(NamedTuple):
 
     def _any_of(self, options: list[sympy.Basic], cell: Cell) -> list[Cell]:
         spend(100 * len(options) ** 2, "splitting the region", TOO_MANY_CASES)
+        # Where an option has no value, neither it nor its negation holds, so its guard goes first.
+        options = sorted(options, key=_partial_parts)
         firsts = ([*[~other for other in options[:i]], first] for i, first in enumerate(options))
         return [part for conditions in firsts for part in self.all_of(conditions, cell)]
 
@@ -144,6 +146,12 @@ class Splitter(NamedTuple):
             for conditions, piece in _branches(part):
                 for inside in self.all_of(conditions, cell):
                     pending.append((inside, value.xreplace({part: piece})))
+
+
+def _partial_parts(condition: sympy.Basic) -> int:
+    powers = (p for p in condition.atoms(sympy.Pow) if not (p.exp.is_Integer and p.exp > 0))
+    functions = (f for f in condition.atoms(sympy.Function) if not isinstance(f, KINKS))
+    return sum(bool(symbols_of(part)) for part in (*powers, *functions))
 
 
 def _is_plain(condition: sympy.Basic) -> bool:

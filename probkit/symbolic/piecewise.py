@@ -20,8 +20,17 @@ from probkit.symbolic.singularities import Point, is_finite
 _MAX_ROUNDED = 4
 
 
-def assembled(values: dict[Cell, sympy.Expr], known: Cell, splitter: Splitter) -> sympy.Expr:
-    """The sum of the values whose cells hold, for parameters that lie in the known cell."""
+def assembled(
+    values: dict[Cell, sympy.Expr],
+    known: Cell,
+    splitter: Splitter,
+    suspects: list[sympy.Expr] | None = None,
+) -> sympy.Expr:
+    """The sum of the values whose cells hold, for parameters that lie in the known cell.
+
+    A formula that fails at a break gives way to its neighbour. `suspects` gets an amount that is 0
+    at each such point.
+    """
     pieces = [
         ([row for row in cell if not known.implies(row)], value) for cell, value in values.items()
     ]
@@ -30,7 +39,10 @@ def assembled(values: dict[Cell, sympy.Expr], known: Cell, splitter: Splitter) -
         return tidy(sympy.Add(*values.values()))
     for symbol in sympy.ordered({term for row in rows for term, _ in row.direction}):
         bounds_it = symbol.is_Symbol and all(row.slope(symbol) for row in rows)
-        if bounds_it and (found := _along_line(pieces, symbol, known)) is not None:
+        holes: list[sympy.Expr] = []
+        if bounds_it and (found := _along_line(pieces, symbol, known, holes)) is not None:
+            if suspects is not None:
+                suspects += holes
             return found
     # sympy evaluates every condition, so none may divide by 0 or take the root of a negative.
     powers = (power for row in rows for power in row.amount.atoms(sympy.Pow))
@@ -41,7 +53,10 @@ def assembled(values: dict[Cell, sympy.Expr], known: Cell, splitter: Splitter) -
 
 
 def _along_line(
-    pieces: list[tuple[list[Inequality], sympy.Expr]], t: sympy.Symbol, known: Cell
+    pieces: list[tuple[list[Inequality], sympy.Expr]],
+    t: sympy.Symbol,
+    known: Cell,
+    holes: list[sympy.Expr],
 ) -> sympy.Expr | None:
     """Pieces in the order of their breaks in t; None if that order is not known."""
     signs, points = Signs(known), {threshold(row, t) for rows, _ in pieces for row in rows}
@@ -71,6 +86,8 @@ def _along_line(
     for i, point in enumerate(breaks):
         left, own, right = values[2 * i : 2 * i + 3]
         apart = not _agree(own, right, {t: point})
+        if own not in (right, sympy.nan) and not is_finite(substituted(own, {t: point})):
+            holes.append(t - point)
         if may_meet(i, i + 2):
             return None
         if may_meet(i, i + 1):

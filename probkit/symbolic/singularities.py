@@ -18,6 +18,8 @@ from probkit.symbolic.terms import ZERO, polynomial_in
 
 Point = dict[sympy.Symbol, sympy.Expr]
 
+_MAX_POLES = 20
+
 
 def is_finite(value: sympy.Basic) -> bool:
     """Is it free of nan and infinities, apart from the limits of a certified sum or integral?"""
@@ -63,16 +65,20 @@ def with_special_values(
     signs: Signs,
     at: Callable[[Point], sympy.Expr],
     suspects: Iterable[sympy.Expr] = (),
+    within: Collection[sympy.Symbol] | None = None,
 ) -> sympy.Expr:
     """The formula, with a piece for each allowed value of a symbol at which it fails.
 
     (exp(t) - 1)/t fails at 0. It may also fail where one of the `suspects` is 0, which its working
     divided by. `at` works the problem out again at such a point, or raises if it has no answer.
+    If `within` names some symbols, the values of the others are not looked at.
     """
     pieces: dict[sympy.Basic, sympy.Expr] = {}
     suspects = list(suspects)
     stated = formula.xreplace({sympy.nan: ZERO})  # a nan piece is a stated condition
-    for amount in dict.fromkeys([*suspects, *divisors(formula)]):
+    for amount in dict.fromkeys([*suspects, *divisors(formula), *_first_poles(formula)]):
+        if within is not None and not symbols_of(amount) <= set(within):
+            continue
         if amount.has(sympy.I) or 0 not in signs.possible(amount):
             continue
         for point, where in _zeros(amount, signs):
@@ -85,6 +91,14 @@ def with_special_values(
         return formula
     rest = formula.args if isinstance(formula, sympy.Piecewise) else [(formula, True)]
     return sympy.Piecewise(*[(value, where) for where, value in pieces.items()], *rest)
+
+
+def _first_poles(value: sympy.Expr) -> list[sympy.Expr]:
+    """Amounts that are 0 at the first few poles of each Γ(z) and 0^z, for a whole z."""
+    zs = [power.exp + 1 for power in value.atoms(sympy.Pow) if power.base == 0]
+    zs += [gamma.args[0] for gamma in value.atoms(sympy.gamma)]
+    zs = [z for z in sympy.ordered(zs) if z.is_integer and symbols_of(z)]
+    return [z + j for z in zs for j in range(min(2 - min(z.as_coeff_Add()[0], 0), _MAX_POLES))]
 
 
 def _has_value(value: sympy.Expr, signs: Signs) -> bool:

@@ -167,8 +167,8 @@ def is_thin(amount: sympy.Expr, reals: Collection[sympy.Symbol]) -> bool:
     """Is it proved 0 on no set of the reals that has volume, whatever its other symbols are?"""
     if not symbols_of(amount):
         return sign(amount) != 0
-    pay(200 * size(amount))
-    if amount.is_nonzero:
+    pay(1000 + 200 * size(amount))
+    if not amount.is_Add and amount.is_nonzero:
         return True
     if amount.is_Mul or amount.is_Pow:
         return all(
@@ -182,6 +182,8 @@ def is_thin(amount: sympy.Expr, reals: Collection[sympy.Symbol]) -> bool:
         plain = plain and all(symbols_of(kernel) <= {x} for kernel in terms)
         if plain and _are_distinct(shapes, x) and any(is_thin(c, reals) for c in terms.values()):
             return True
+    if amount.is_nonzero:  # which sympy is slow to find of a sum
+        return True
     # An entire function that is not 0 at one point is 0 almost nowhere.
     return symbols_of(amount) <= set(reals) and _is_entire(amount) and differs(amount, ZERO, 2)
 

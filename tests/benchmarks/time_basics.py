@@ -21,7 +21,8 @@ def process(*arguments):
 
 def imported(module):
     __import__(module)  # raises if it is missing
-    return process("-c", f"from {module} import Die")
+    names = "Die, P, RandomVariable" if module == "probkit" else "Die"
+    return process("-c", f"from {module} import {names}")
 
 
 def digits_probkit(n):
@@ -176,7 +177,7 @@ def rule_probkit(n):
 
 def rows():
     starts = {name: partial(imported, name) for name in ("probkit", "icepool")}
-    yield Row("a process that imports `Die`", starts, goal=1, repeats=9)
+    yield Row("a process that imports what a dice query needs", starts, goal=1, repeats=9)
     yield Row("`probkit examples`", {"probkit": partial(process, "-m", "probkit.cli", "examples")})
     for name, (family, *peer) in DRAWS.items():
         samplers = {"probkit": partial(draws_probkit, family), "NumPy": partial(draws_numpy, *peer)}

@@ -29,6 +29,7 @@ n, m = sympy.symbols("n m", integer=True, nonnegative=True)
 s = sympy.Symbol("s", positive=True)
 (W,) = pk.unknown_variables("W")
 FEW = RV(pk.Hypergeometric(population=n + 3, successes=n, draws=2))
+HEADS = RV(pk.Binomial(n, "1/2"))
 NOUGHT = log(6) - log(2) - log(3)
 
 
@@ -77,6 +78,29 @@ VALUES = {
         R(3, 4),
     ),
     "a pole that goes to infinity": (lambda: E(Z / (1 + abs(a * U))).subs(a, 0), 0),
+    "a union that covers a gap": (
+        lambda: P((N * (N - 5) == 0).union(1 / N > "1/2")),
+        exp(-3) * (4 + R(3**5, 120)),
+    ),
+    "one that covers a root's": (
+        lambda: P((abs(2 * U - "1/2") <= "1/2").union((2 * U - 1) ** "1/2" >= 0)),
+        1,
+    ),
+    "two that cover each other's": (lambda: P((1 / N > 0).union(1 / (N - 1) < 0)), 1),
+    "a hole at a jump": (lambda: E((a * U).map(exp), given=a <= B).subs(a, 0), 1),
+    "one at the end of a range": (
+        lambda: E((n * U).map(exp) * (n * U <= 0).indicator).subs(n, 0),
+        1,
+    ),
+    "a density with a count that drops out": (
+        lambda: (N * U - V.map(log)).distribution(given=N < 2).cdf(100),
+        1,
+    ),
+    "a falling line in a Poisson sum": (
+        lambda: E(1 / ((shifted := RV((RV(pk.Poisson(1)) + 2).distribution())) * (1 - shifted))),
+        2 / exp(1) - 1,
+    ),
+    "a count that is known beside a real": (lambda: P(E((N * V).map(exp), given=[N, U]) > 0), 1),
     "a divisor that is never 0": (
         lambda: E(U.map(lambda u: cos(u) / (2 + sin(u)))),
         log(1 + sin(1) / 2),
@@ -171,6 +195,37 @@ VALUES_OR_REFUSALS = {
     ),
     "a series that a pole prolongs": (lambda: E(FEW / (1 + abs(FEW - n))).subs(n, 1), R(1, 2)),
     "a count that starts one": (lambda: E((N + U**2) ** "1/3", given=N < 1), R(3, 5)),
+    "a Vandermonde sum with a pole": (
+        lambda: E(HEADS.map(lambda j: (-1) ** j * sympy.binomial(j + 5, j))).subs(n, 1),
+        R(-5, 2),
+    ),
+    "one with no trials": (lambda: E(HEADS.map(lambda j: j * sympy.binomial(n, j))).subs(n, 0), 0),
+    "signs with no trials": (lambda: E(HEADS.map(lambda j: (-1) ** j * j**2)).subs(n, 0), 0),
+    "a pole that a coefficient hides": (
+        lambda: E(sqrt(n) * U ** "-3/2" * (n / 10 < U).indicator).subs(n, 0),
+        0,
+    ),
+    "a variable that drops out of what is seen": (
+        lambda: P(N == 0, given=[N * U + V * V == "1/2", N < 2]),
+        R(1, 4),
+    ),
+    "one that a symbol drops": (
+        lambda: E(V, given=a * U + (1 - a) * V == "1/4").subs(a, 0),
+        R(1, 4),
+    ),
+    "a point mass that an observation makes": (
+        lambda: U.distribution(given=[U + N * V == "1/2", N < 2]).mean(),
+        R(2, 5) / 2 + R(3, 5) / 4,
+    ),
+    "a step of a Gaussian": (
+        lambda: independent(Z, Z.map(lambda z: Piecewise((1, z * z > 1), (0, True)))),
+        False,
+    ),
+    "signs in runs": (lambda: E((-1) ** (N // 2)), exp(-3) * (cos(3) + sin(3))),
+    "a point mass that can vanish": (
+        lambda: E((coin := RV(pk.Bernoulli(a))), given=coin * Z == 0).subs(a, 1) == 0,
+        False,
+    ),
     "the last of the mass": (lambda: pk.min_of(G, 3000).distribution().quantile(1), 3000),
     "stars and bars at 0": (lambda: equivalent(sympy.binomial(n - 1, n), 0), False),
     "a function that asks for a type": (
@@ -205,7 +260,9 @@ NO_VALUE = {
 
 
 def same(found, right):
-    return found is right if isinstance(right, bool) else equivalent(found, right)
+    if isinstance(right, bool):
+        return found is right
+    return found is not sympy.nan and equivalent(found, right)
 
 
 @pytest.mark.parametrize("name", VALUES)

@@ -57,3 +57,10 @@ def test_each_ignore_in_the_source_has_a_code_and_a_reason():
         line for path in PACKAGE.rglob("*.py") for line in path.read_text("utf-8").splitlines()
     )
     assert [line for line in lines if re.search(r"type: ignore(?!\[[^]]+\]  # \S)", line)] == []
+
+
+def test_type_checkers_and_python_know_the_same_names():
+    imports = ast.parse((PACKAGE / "__init__.pyi").read_text()).body
+    typed = {alias.name: line.module for line in imports for alias in line.names}
+    assert sorted(typed) == sorted(probkit.__all__)
+    assert all(getattr(probkit, name).__module__ == module for name, module in typed.items())

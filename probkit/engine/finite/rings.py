@@ -128,7 +128,7 @@ class Ring:
             100 * len(weight) * (1 + len(self.unknowns) // 4), "factoring this formula", _TOO_LONG
         )
         small = len(weight) < _MAX_TERMS_TO_FACTOR
-        content, factors = weight.factor() if small else (1, [(weight, 1)])
+        content, factors = _factors(weight) if small else (1, [(weight, 1)])
         powers = [self._sum(factor) ** int(times) for factor, times in factors]
         return sympy.Mul(int(content), *powers)
 
@@ -142,6 +142,13 @@ class Ring:
             return sympy.Mul(int(coefficient), *[unknown ** int(n) for unknown, n in pairs if n])
 
         return sympy.Add(*[term(*pair) for pair in polynomial.terms()])
+
+
+def _factors(weight: Weight) -> tuple[int, list[tuple[Weight, int]]]:
+    try:
+        return weight.factor()  # type: ignore[no-any-return]  # FLINT's
+    except OverflowError:  # python-flint sorts the factors by coefficients that must fit a word
+        return 1, [(weight, 1)]
 
 
 def _gcd(a: Weight, b: Weight) -> Weight:

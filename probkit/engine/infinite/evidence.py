@@ -20,6 +20,8 @@ from probkit.numbers.comparison import provably_zero
 from probkit.numbers.large import applied, substituted
 from probkit.numbers.normal_forms import tidy
 from probkit.symbolic.cases import KINKS, corners
+from probkit.symbolic.cells import cell_of
+from probkit.symbolic.signs import Signs
 from probkit.symbolic.terms import is_thin, sums_by_key
 
 
@@ -156,6 +158,9 @@ def _by_mass_or_density(rows: list[Row], sights: list[Equations], latents: Laten
             "the variable that is given has both a density and a point mass, and the answer "
             "differs between them: give it a number"
         )
+    can_vanish = weight.free_symbols and 0 in Signs(cell_of(latents.known)).possible(weight)
+    if can_vanish and mass(taken(())) != 0:  # and there the density would count instead
+        latents.excluded[sympy.Eq(weight, 0)] = None
     return taken(atoms)
 
 

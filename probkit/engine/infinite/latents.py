@@ -21,7 +21,7 @@ from probkit.numbers.comparison import allows, sample_points
 from probkit.numbers.conversion import as_outcome, is_number
 from probkit.numbers.lazy import has_symbols
 from probkit.numbers.normal_forms import tidy
-from probkit.symbolic.cases import Splitter
+from probkit.symbolic.cases import KINKS, Splitter
 from probkit.symbolic.cells import Cell, cell_of, interval, symbols_of, threshold
 from probkit.symbolic.integrate.facts import Facts
 from probkit.symbolic.integrate.iterated import integrate
@@ -250,11 +250,19 @@ class Latents:
             if form is not None and barred.isdisjoint(symbols_of_point(point)):
                 taken.append(law)
                 mean, spread = (sympy.Tuple(*sympy.flatten(part)) for part in form)
-                curved = {s for s in self.among(mean) for m in mean if self.among(m.diff(s))}
-                barred |= self.among(spread) | curved
+                barred |= self.among(spread) | self.curved_in(mean)
             else:
                 barred |= self.among(list(model.free_symbols))
         return taken[::-1]
+
+    def curved_in(self, amounts: Iterable[sympy.Expr]) -> set[sympy.Symbol]:
+        """The variables that are not just added in. A step has the slope 0, and is no line."""
+        return {
+            x
+            for amount in amounts
+            for x in self.among(amount)
+            if any(kink.has(x) for kink in amount.atoms(*KINKS)) or self.among(amount.diff(x))
+        }
 
     def added(self, values: Iterable[sympy.Expr]) -> sympy.Expr:
         """The sum of results that may be piecewise in the parameters."""

@@ -199,7 +199,9 @@ def _density(mixture: Mixture) -> Distribution[Any, Any]:
     found = _named(density, [x], [bounds], known)
     # An observed value can leave mass on single points, as max(U, V) == 1/2 does for U.
     zeros = sympy.Tuple(*[zero for row in mixture.rows for zero in row.zeros])
-    suspect = zeros and (len(mixture.rows) > 1 or zeros.has(*KINKS))
+    slopes = (zero.diff(real) for zero in zeros for real in latents.reals_among(zero))
+    drops_out = any(not s.is_nonzero and s.free_symbols - latents.reals_among(s) for s in slopes)
+    suspect = zeros and (len(mixture.rows) > 1 or zeros.has(*KINKS) or drops_out)
     if density == 0 or (suspect and not _has_all_mass(found)):
         raise _atoms()
     found._set(_mixture=mixture)
@@ -289,4 +291,4 @@ def is_jointly_gaussian(mixture: Mixture) -> bool:
     laws = latents.laws_behind(amounts)
     if len(latents.linear_gaussians(laws)) < len(laws):
         return False
-    return not any(latents.among(a.diff(s)) for a in amounts for s in latents.among(a))
+    return not latents.curved_in(amounts)

@@ -42,8 +42,8 @@ def gaussian(n: int, a: sympy.Expr, b: sympy.Expr, at: sympy.Expr) -> sympy.Expr
 
 def power(a: sympy.Expr, m: int, at: sympy.Expr, facts: Facts) -> sympy.Expr:
     """Of x^a log(x)^m, for x >= 0."""
-    if at == 0 or at.is_infinite:
-        facts.converges_if(a + 1 if at == 0 else -a - 1)
+    if at.is_infinite or _is_edge(at, a + 1, facts):
+        facts.converges_if(-a - 1 if at.is_infinite else a + 1)
         return ZERO
     if facts.cannot_divide(a + 1):
         return sympy.log(at) ** (m + 1) / (m + 1)

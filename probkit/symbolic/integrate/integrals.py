@@ -12,7 +12,7 @@ from probkit.budget import spend
 from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import expanded, size
 from probkit.numbers.comparison import is_zero, pay_for_signs, provably_zero
-from probkit.numbers.large import substituted
+from probkit.numbers.large import applied, substituted
 from probkit.numbers.messages import named
 from probkit.numbers.polynomials import pay
 from probkit.symbolic.integrate import antiderivatives
@@ -76,7 +76,7 @@ def integral(integrand: sympy.Expr, span: Span) -> sympy.Expr:
     results, divergent = [], {}
     for kernel, coefficient in terms_of(integrand, span.x).items():
         try:
-            results.append(coefficient * _of_kernel(kernel, span))
+            results.append(applied(sympy.Mul, [coefficient, _of_kernel(kernel, span)]))
         except DivergenceError:
             if not provably_zero(coefficient) and not span.facts.is_zero(coefficient):
                 divergent[kernel] = coefficient

@@ -59,18 +59,23 @@ def integrate(
     """
     integrand = without_zero_powers(sympy.S(integrand))
     problem = _Problem(integrand, [*region], [*reals], [*wholes], [*zeros], [*known])
+    suspects: list[sympy.Expr] = []
     try:
-        result = _evaluated(problem, needs, record=record)
+        result = _evaluated(problem, needs, record=record, suspects=suspects)
     except UnsupportedError as refusal:
         try:
-            result = _evaluated(problem, needs, certifies=True)
+            result = _evaluated(problem, needs, certifies=True, suspects=suspects)
         except UnsupportedError:
             raise refusal from None
     if result is sympy.nan:
         raise _divergence(problem, needs)
     # A density, as a function of a private symbol, states where it fails in its conditions.
-    if needs is None and symbols_of(result) and not (zeros and result.has(sympy.Dummy)):
-        result = with_special_values(result, Signs(cell_of(known)), problem.at)
+    # Those cannot leave out a value of a count, which has positive probability.
+    symbols = symbols_of(sympy.Tuple(result, *suspects))
+    private = [symbol for symbol in symbols if symbol.is_Dummy]
+    within = [symbol for symbol in private if symbol.is_integer] if zeros and private else None
+    if needs is None and symbols and within != []:
+        result = with_special_values(result, Signs(cell_of(known)), problem.at, suspects, within)
     return result
 
 
@@ -122,6 +127,7 @@ def _evaluated(
     needs: list[sympy.Basic] | None,
     certifies: bool = False,
     record: list[Definite] | None = None,
+    suspects: list[sympy.Expr] | None = None,
 ) -> sympy.Expr:
     """The result for parameters in general, with nan wherever it diverges."""
     reals, wholes, known = problem.reals, list(problem.wholes), problem.known
@@ -156,11 +162,17 @@ def _evaluated(
     simple = sums_by_key(
         part for cell, value in parts for part in _simplified(eliminator, cell, value)
     )
-    result = assembled(simple, facts, splitter).xreplace(back)
+    result = assembled(simple, facts, splitter, suspects).xreplace(back)
+    if suspects:
+        suspects[:] = [amount.xreplace(back) for amount in suspects]
     if record is not None:
         record += [Definite(*sympy.Tuple(*step).xreplace(back)) for step in steps or ()]
     if needs is not None:
         needs += [need.xreplace(back) > 0 for need in dict.fromkeys(assumed or ())]
+    bases = [power for power in integrand.atoms(sympy.Pow) if power.base.is_negative]
+    alternates = bases and all(power.exp.is_integer for power in bases)
+    if alternates and result.has(sympy.I) and not integrand.has(sympy.I):
+        raise UnsupportedError("there is no exact method for a sum whose signs come in runs")
     if not is_finite(result.xreplace({sympy.nan: ZERO})) or (
         result.has(sympy.I) and not integrand.has(sympy.I)
     ):
@@ -208,12 +220,18 @@ def _with_zeros(
     for claims, found in roots(amount, x):
         if found is None:
             splitter.narrowed(cell, claims)  # raises if this is where solving gave up
+            # Where a count or a symbol makes x drop out, the delta falls to another variable.
+            plain = [c for c in claims if symbols_of(c[0]).isdisjoint(eliminator.splitter.reals)]
+            if len(candidates) > 1 and any(relation == "==" for _, relation in plain):
+                rest = [substituted(amount, {x: 1}), *amounts[1:]]
+                for part in splitter.narrowed(cell, plain):
+                    yield from _with_zeros(eliminator, variables, part, value, rest)
             continue
         root, bounded = {x: found}, cell.where(claims)
         for part in [] if bounded is None else flats.replaced(bounded, x, found):
             density = value / sympy.Abs(amount.diff(x))
-            rest = substituted(sympy.Tuple(density, *amounts[1:]), root)
-            for piece, (inner, *later) in splitter.forms(rest, part):
+            there = substituted(sympy.Tuple(density, *amounts[1:]), root)
+            for piece, (inner, *later) in splitter.forms(there, part):
                 yield from _with_zeros(eliminator, others, piece, inner, later)
 
 

@@ -44,12 +44,13 @@ _Z = sympy.Dummy("z", positive=True)
 
 
 class _Series(NamedTuple):
-    """The term k^power × ratio^k × Π gamma(argument)^gammas[argument]."""
+    """The term sign × k^power × ratio^k × Π gamma(argument)^gammas[argument]."""
 
     k: sympy.Symbol
     power: int
     ratio: sympy.Expr
     gammas: Counter[sympy.Expr]
+    sign: int
 
 
 def summation(
@@ -183,7 +184,7 @@ def _absorbed(kernel: sympy.Expr) -> sympy.Expr:
 
 
 def _analysed(kernel: sympy.Expr, k: sympy.Symbol) -> _Series:
-    power, ratio, gammas = 0, ONE, Counter[sympy.Expr]()
+    power, ratio, gammas, sign = 0, ONE, Counter[sympy.Expr](), 1
     for factor in sympy.Mul.make_args(kernel):
         base, exponent = factor.as_base_exp()
         line = polynomial_in(exponent, k, 1)
@@ -199,9 +200,10 @@ def _analysed(kernel: sympy.Expr, k: sympy.Symbol) -> _Series:
             raise _no_method(kernel)
         else:  # a line is a quotient of gammas; falling ones would seem to end the series
             rising = -base if form[1][k].is_negative else base
+            sign *= -1 if rising != base and exponent.is_odd else 1
             gammas[sympy.expand(rising + 1)] += exponent
             gammas[sympy.expand(rising)] -= exponent
-    return _Series(k, power, ratio, Counter({a: n for a, n in gammas.items() if n}))
+    return _Series(k, power, ratio, Counter({a: n for a, n in gammas.items() if n}), sign)
 
 
 def _of_kernel(
@@ -214,7 +216,7 @@ def _of_kernel(
         if high.is_infinite:
             raise DivergenceError
         ends = (sympy.bernoulli(series.power + 1, end) for end in (high + 1, low))
-        return (next(ends) - next(ends)) / (series.power + 1)
+        return series.sign * (next(ends) - next(ends)) / (series.power + 1)
     # With z for the ratio, each factor k is one application of z d/dz.
     z = _Z
     if series.gammas:
@@ -222,9 +224,9 @@ def _of_kernel(
         total = _hypergeometric(plain / k**series.power, series, z, low, high, facts)
     elif high.is_infinite:
         _require_shrinking(ratio, facts)
-        total = z**low / (1 - z)
+        total = series.sign * z**low / (1 - z)
     else:
-        total = (z**low - z**_END) / (1 - z)
+        total = series.sign * (z**low - z**_END) / (1 - z)
     for _ in range(series.power):
         total = _raised(total)
     total = total.xreplace({_END: high + 1})
@@ -295,7 +297,7 @@ def _hypergeometric(
     tail = 0 if end is None or high.is_infinite else int(sympy.expand(end - high))
     is_poisson = not upper and lower == [1] and scale == 1
     if is_poisson and (not starts or head > _MAX_HEAD or not high.is_infinite):
-        return _poisson_below(high + 1, z) - _poisson_below(low, z)
+        return series.sign * (_poisson_below(high + 1, z) - _poisson_below(low, z))
     if (end is None and not high.is_infinite) or head + tail > MAX_TERMS:
         raise _no_method(term)
     tops = Counter(sympy.expand(a + start) for a in [*upper, 1 - start])
@@ -307,11 +309,8 @@ def _hypergeometric(
         if scale * series.ratio in (1, -1):
             raise _no_method(term)
         _require_shrinking(factored(scale * series.ratio), facts)
-    if end is not None and (tops.total(), bottoms.total(), scale * factored(series.ratio)) == (
-        2,
-        1,
-        1,
-    ):
+    at_one = (tops.total(), bottoms.total(), scale * factored(series.ratio)) == (2, 1, 1)
+    if end is not None and at_one and _has_no_pole(tops - Counter([start - end]), bottoms, facts):
         whole = sympy.hyper(list(tops.elements()), list(bottoms.elements()), scale * z)
     else:
         whole = _series_value(list(tops.elements()), list(bottoms.elements()), scale * z)
@@ -329,6 +328,12 @@ def _hypergeometric(
         term * z**k, k, high + 1, tail
     )
     return first * z**start * whole - outside
+
+
+def _has_no_pole(tops: Counter[sympy.Expr], bottoms: Counter[sympy.Expr], facts: Facts) -> bool:
+    """Gauss's value of a series that ends, 2F1(-n, b; c; 1), needs c and c - b to be positive."""
+    amounts = (expanded(c - b) for c in bottoms for b in (ZERO, *tops))
+    return all(facts.possible(amount) == {1} for amount in amounts)
 
 
 def _poisson_below(bound: sympy.Expr, z: sympy.Symbol) -> sympy.Expr:
