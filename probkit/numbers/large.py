@@ -5,6 +5,7 @@ A power or factorial with too many digits to write out is held as it is written.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from operator import is_
 from typing import Any
@@ -14,6 +15,7 @@ from flint import arb
 
 from probkit.numbers.arithmetic import expression, power, total
 from probkit.numbers.certified import Certified
+from probkit.numbers.comparison import pay_for_signs
 from probkit.numbers.conversion import Number, exact
 from probkit.numbers.enclosure import ball
 from probkit.numbers.notation import latex, show
@@ -161,6 +163,9 @@ def applied(function: type[sympy.Expr], parts: list[sympy.Expr]) -> sympy.Expr:
     if function is sympy.Mul and len(parts) == 2 and any(part.is_Rational for part in parts):
         for term in (term for part in parts if part.is_Add for term in part.args):
             pay(50 + ((sum(lengths) + _bits(term.as_coeff_Mul(rational=True)[0])) // 500) ** 2)
+    if function is sympy.Mul:  # to raise a sum to a power, sympy asks for its sign
+        bases = Counter(f.as_base_exp()[0] for part in parts for f in sympy.Mul.make_args(part))
+        pay_for_signs(sympy.Tuple(*[base for base, n in bases.items() if n > 1]))
     value = function(*parts)
     if function is not sympy.Mul and getattr(value, "is_Rational", False):
         pay((_bits(value) // 500) ** 2)  # for the product that it will be a factor of
