@@ -125,6 +125,8 @@ def _read_expression(value: sympy.Basic, *, measured: bool) -> Number:
         )
     if value.is_Rational:
         return coprime_fraction(int(value.p), int(value.q))
+    if value.is_Symbol and value.is_real:
+        return value
     if value.has(sympy.nan, sympy.zoo) or _is_off_the_line(value):
         raise InputError(f"{named(value)} is not a finite real number")
     return value
