@@ -272,7 +272,9 @@ class Field:
     def terms(self, polynomial: fmpq_mpoly, over: fmpq_mpoly | None = None) -> list[sympy.Expr]:
         """Its terms, each divided by a monomial."""
         width = min(_degree(polynomial), len(self.unknowns))
-        pay(len(polynomial) * (_STEPS_TO_WRITE * (1 + width) + len(self.unknowns)))
+        words = _words(polynomial)
+        each = _STEPS_TO_WRITE * (1 + width) + len(self.unknowns) + words * (20 + words // 10)
+        pay(len(polynomial) * each)
         ((lowered, divisor),) = (self._one if over is None else over).terms()
         terms = []
         for exponents, coefficient in polynomial.terms():

@@ -67,6 +67,7 @@ def _when(amount: sympy.Expr, relation: Relation, then: Callable[[], Cases]) -> 
 
 
 def _both(first: Cases, second: Cases) -> Cases:
+    spend(20 * len(first) * len(second), "solving the conditions", "use simpler or fewer of them")
     return [one + other for one in first for other in second]
 
 

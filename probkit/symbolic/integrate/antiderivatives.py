@@ -29,6 +29,7 @@ def exponential(n: int, b: sympy.Expr, at: sympy.Expr, facts: Facts) -> sympy.Ex
 
 def gaussian(n: int, a: sympy.Expr, b: sympy.Expr, at: sympy.Expr) -> sympy.Expr:
     """Of x^n exp(-a x² + b x), for a positive a."""
+    spend(5000, "this integral", "use smaller powers")
     centre, root = b / (2 * a), sympy.sqrt(a)
     z = ZERO if at.is_infinite else at - centre
     bell = ZERO if at.is_infinite else sympy.exp(-a * z**2) / (2 * a)

@@ -135,7 +135,8 @@ def _evaluated(
         problem.integrand, problem.region, problem.zeros, reals, wholes
     )
     whole_problem = sympy.Tuple(integrand, *region, *zeros, *known)
-    spend(5000 + 100 * size(whole_problem), "this integral", TOO_MANY_CASES)
+    nodes = size(whole_problem)
+    spend(5000 + nodes * (100 + min(nodes // 20, 200)), "this integral", TOO_MANY_CASES)
     pay_for_signs(sympy.Tuple(*zeros))
     names = renaming(whole_problem, region, reals, wholes, known, zeros)
     back = {new: old for old, new in names.items()}
