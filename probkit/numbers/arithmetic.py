@@ -74,6 +74,7 @@ def _symbolic_total(terms: list[sympy.Expr]) -> sympy.Expr:
     ]
     if all(number.q.bit_length() < _LONG_BITS for number, _ in pairs):
         return sympy.Add(*terms)
+    spend(200 * len(pairs), "adding these long fractions", "use smaller counts")
     like = defaultdict(list)
     for number, rest in pairs:
         like[rest].append(exact(number))

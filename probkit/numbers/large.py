@@ -141,6 +141,8 @@ def substituted(formula: sympy.Basic, values: Mapping[sympy.Symbol, Number | int
 
 def applied(function: type[sympy.Expr], parts: list[sympy.Expr]) -> sympy.Expr:
     """function(*parts), which is held as it is written if it is too large to work out."""
+    if function not in (sympy.Add, sympy.Mul) and any(part.free_symbols for part in parts):
+        pay(1000)  # sympy asks what it can know of them
     if _is_large(function, parts):
         sign = (-1) ** parts[1] if parts[0] < 0 else 1
         return sign * Large(function, abs(parts[0]), *parts[1:])

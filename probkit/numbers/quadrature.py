@@ -194,7 +194,9 @@ def _from(formula: sympy.Expr, end: sympy.Expr, way: int) -> sympy.Expr:
 
     pay(600 * sum(1 for _ in sympy.preorder_traversal(formula)))
     if not end.is_Rational:  # sympy looks for the roots of each polynomial in such numbers
-        pay(sum(int(p.exp) ** 4 // 5 for p in formula.atoms(sympy.Pow) if p.exp.is_Integer))
+        summed = {term.as_coeff_Mul()[1] for s in formula.atoms(sympy.Add) for term in s.args}
+        powers = (p for p in formula.atoms(sympy.Pow) if p.exp.is_Integer)
+        pay(sum(int(p.exp) ** 4 * (100 if p in summed else 1) // 5 for p in powers))
     moved = in_basic_functions(formula.xreplace({_X: end + way * _T}), _T)
     return moved.replace(lambda p: p.is_Add and p.has(_T) and p.is_polynomial(_T), cancelled)
 

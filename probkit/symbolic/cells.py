@@ -185,6 +185,7 @@ def _projected(
     cell: Cell, reals: frozenset[sympy.Symbol], keep: sympy.Expr | None
 ) -> list[Inequality] | None:
     """What is left when every term but `keep` is eliminated; None if that is a contradiction."""
+    pay(len(cell) * (60 + len(cell) // 2))
     rows: dict[Direction, Inequality] = {}
     terms = {term for row in cell for term, _ in row.direction}
     # A variable that sympy takes as positive has its bound at 0 in the cell, and may sit on it.

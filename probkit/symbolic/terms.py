@@ -55,7 +55,9 @@ def _pay(products: float) -> None:
 
 
 def _times(left: Terms, right: Terms) -> Terms:
-    _pay(len(left) * len(right) * max(map(_bulk, [*left.values(), *right.values()]), default=0))
+    bulk = max(map(_bulk, [*left.values(), *right.values()]), default=0)
+    width = max((len(symbols_of(value)) for value in left.values()), default=0)
+    _pay(len(left) * len(right) * (bulk + width / 3))
     return sums_by_key((k * j, a * b) for k, a in left.items() for j, b in right.items())
 
 

@@ -170,7 +170,7 @@ def _evaluated(
         record += [Definite(*sympy.Tuple(*step).xreplace(back)) for step in steps or ()]
     if needs is not None:
         needs += [need.xreplace(back) > 0 for need in dict.fromkeys(assumed or ())]
-    bases = [power for power in integrand.atoms(sympy.Pow) if power.base.is_negative]
+    bases = [p for p in integrand.atoms(sympy.Pow) if p.base.is_Rational and p.base < 0]
     alternates = bases and all(power.exp.is_integer for power in bases)
     if alternates and result.has(sympy.I) and not integrand.has(sympy.I):
         raise UnsupportedError("there is no exact method for a sum whose signs come in runs")

@@ -19,7 +19,8 @@ def rational_integral(
     """For a denominator that factors into lines and quadratics with no real root."""
     top, bottom = cancelled(quotient).as_numer_denom()
     degree = (degree_in(bottom, x) or 0) + (degree_in(top, x) or 0) // 4
-    steps = 3000 * degree**2 * len(quotient.free_symbols) ** 3
+    unknowns = Field(top / bottom).unknowns
+    steps = 3000 * degree**2 * max(len(quotient.free_symbols), min(len(unknowns), 2)) ** 3
     spend(steps, "these partial fractions", "use smaller powers, or fewer symbols")
     if top == 0:
         return ZERO
@@ -32,7 +33,7 @@ def rational_integral(
         raise DivergenceError
     result = ZERO
     # With both t and exp(t) among its coefficients, sympy would leave the quotient whole.
-    masks = {part: sympy.Dummy() for part in Field(top / bottom).unknowns if part.free_symbols}
+    masks = {part: sympy.Dummy() for part in unknowns if part.free_symbols}
     masks = {part: mask for part, mask in masks.items() if not part.is_Symbol}
     back = {mask: part for part, mask in masks.items()}
     for term in sympy.Add.make_args(sympy.apart((top / bottom).subs(masks), x)):

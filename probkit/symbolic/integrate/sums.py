@@ -379,7 +379,7 @@ def _series_value(
         or sum(map(abs, tops + bottoms)) > _MAX_PARAMETERS
     ):
         return None
-    spend(600_000, "this sum", _TOO_LONG)
+    spend(300_000 * (1 + int(sum(map(abs, tops + bottoms)))), "this sum", _TOO_LONG)
     found = sympy.hyperexpand(sympy.hyper(tops, bottoms, z)).rewrite(
         (sympy.cosh, sympy.sinh), sympy.exp
     )
