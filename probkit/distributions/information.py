@@ -132,9 +132,13 @@ def expected_log(p: Any, models: Any) -> sympy.Expr:
 
 def _log_density(density: sympy.Expr) -> sympy.Expr:
     """The logarithm where the density is positive, as a sum over its factors."""
+    from probkit.numbers.algebra import factored
+
     density = sympy.piecewise_fold(density)
     if isinstance(density, sympy.Piecewise):
         return sympy.Piecewise(*[(_log_density(f) if f != 0 else 0, at) for f, at in density.args])
+    # Nested, as an integral leaves it, a polynomial has many sums whose signs sympy would seek.
+    density = factored(density) if density.is_polynomial() else density
     pay_for_signs(density)
     powers = [factor.as_base_exp() for factor in sympy.Mul.make_args(density)]
     return sympy.Add(*[e * log_of(abs(base) if e.is_Integer else base) for base, e in powers])

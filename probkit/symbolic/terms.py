@@ -57,7 +57,7 @@ def _pay(products: float) -> None:
 def _times(left: Terms, right: Terms) -> Terms:
     bulk = max(map(_bulk, [*left.values(), *right.values()]), default=0)
     width = max((len(symbols_of(value)) for value in left.values()), default=0)
-    _pay(len(left) * len(right) * (bulk + width / 3))
+    _pay(len(left) * len(right) * bulk * (1 + width / 10))
     return sums_by_key((k * j, a * b) for k, a in left.items() for j, b in right.items())
 
 

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+from probkit.budget import spend
 from probkit.distributions.finite import merged
 from probkit.engine.finite.columns import Column
 from probkit.engine.finite.convolution import Copies, extreme, summed
@@ -39,6 +40,7 @@ def associated(
 
 def take_priors(engine: Engine, columns: list[Column], since: int) -> list[Prior]:
     """Remove the priors of independent columns from the engine."""
+    spend(len(engine.factors) - since, "a model this large", "use fewer variables")
     scopes = {column.scope for column in columns}
     priors = {
         f.scope: f for f in engine.factors[since:] if isinstance(f, Prior) and f.scope in scopes
