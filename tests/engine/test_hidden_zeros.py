@@ -114,6 +114,7 @@ VALUES = {
     "a power of a count": (lambda: (2**G).distribution().pmf(8), R(1, 8)),
     "a sign at an observed 0": (lambda: E(U.map(sympy.sign), given=U == 0), 0),
     "an event there": (lambda: E((U > 0).indicator, given=U + 1 == 1), 0),
+    "a share there": (lambda: E(SHARES[1], given=SHARES[0] == 0), R(1, 2)),
     "a child there": (lambda: E(T.then(lambda w: pk.Gaussian(w + 2, sd=1)), given=T == 0), 2),
     "totals of logarithms": (
         lambda: entropy(pk.draw(range(1, 7), 2, replace=True).total(key=log)),

@@ -75,8 +75,11 @@ class Latents:
         point = distribution.point(
             f"{'k' if distribution.is_discrete else 'x'}{len(self.laws) + 1}"
         )
-        if self._with_zero and getattr(point, "is_positive", False):
-            point = sympy.Dummy(point.name, nonnegative=True)
+        if self._with_zero:
+            positive = (x for x in symbols_of_point(point) if x.is_positive)
+            closed = {x: sympy.Dummy(x.name, nonnegative=True) for x in positive}
+            parts = sympy.Tuple(*sympy.flatten([point])).xreplace(closed)
+            point = tuple(parts) if isinstance(point, tuple) else parts[0]
         self.laws.update(dict.fromkeys(symbols_of_point(point), (distribution, point)))
         return point
 
