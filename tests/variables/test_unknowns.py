@@ -360,7 +360,13 @@ def test_bounds_that_would_be_too_wide_are_refused(amount, facts):
 
 
 def test_a_question_that_the_facts_give_no_value():
-    for amount, facts in [(sympy.log(P(A)), {P(A): 0}), (P(1 / E(X) < X), {E(X): 0})]:
+    for amount, facts in [
+        (sympy.log(P(A)), {P(A): 0}),
+        (P(1 / E(X) < X), {E(X): 0}),
+        (P(A, given=A), {P(A): 0}),
+        (1 - P(A, given=~A), {P(A): 1}),
+        (P(B, given=A) + Cov(Y, Z), {P(A): 0, P(A, B): 0, Cov(Y, Z): 1}),
+    ]:
         with pytest.raises(UndefinedError):
             deduce(amount, facts)
 
@@ -374,3 +380,14 @@ def test_facts_that_hold_only_where_a_symbol_is_0_are_no_contradiction():
         deduce(P(A), {P(A, B): 0, P(A, given=B): REAL})
     with pytest.raises(UnsupportedError, match="t = 0"):
         deduce(Var(X), {REAL * Var(X): -REAL})
+
+
+def test_a_certainty_given_a_condition_has_its_value_where_that_can_hold():
+    assert deduce(P(A, given=A), {P(A): "1/2"}) == 1
+    assert equivalent(P(A, given=A) * P(A) + P(A, given=~A) * P(~A), P(A))
+
+
+def test_facts_about_separate_events_are_tied_by_their_symbols():
+    with pytest.raises(InputError, match="no probability space"):
+        deduce(P(A), {P(A): REAL, P(B): REAL + 2})
+    assert deduce(P(A), {P(A): REAL, P(B): REAL + 1}) == REAL  # they hold at 0

@@ -25,6 +25,7 @@ from probkit.engine.unknowns.equations import (
 from probkit.engine.unknowns.pieces import Partition
 from probkit.engine.unknowns.quantities import (
     Quantity,
+    guards_in,
     in_means,
     linear_form,
     quantities,
@@ -151,7 +152,8 @@ def cases_of(facts: Sequence[Fact], asked: sympy.Expr) -> list[Case]:
         equations.append(Equation(multiplied_out(a * d - c * b), place))
         nonzero += [b, d]
     logs = (log.args[0] for log in sympy.Tuple(*sides).atoms(sympy.log) if log.has(Quantity))
-    nonzero[:0] = [as_quotient(region.coordinates(argument))[0] for argument in logs]
+    guards = guards_in(sympy.Tuple(*sides)).values()
+    nonzero[:0] = [as_quotient(region.coordinates(part))[0] for part in (*logs, *guards)]
     names = region.names if isinstance(region, Covariances) else ()
     scales = [step for step in map(Rescaled, names) if step.is_harmless(facts, asked)]
     try:

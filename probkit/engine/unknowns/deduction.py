@@ -13,12 +13,18 @@ from probkit.display import shortened
 from probkit.engine.unknowns.cases import Case, Fact, cases_of, inconsistent
 from probkit.engine.unknowns.covariances import Covariances, Semidefinite, too_free
 from probkit.engine.unknowns.equations import as_quotient, is_zero, multiplied_out
-from probkit.engine.unknowns.instances import Instance, instances, parameters_in
+from probkit.engine.unknowns.instances import (
+    Instance,
+    instances,
+    never_hold,
+    parameters_in,
+    tied_by_symbols,
+)
 from probkit.engine.unknowns.line import ascending, order, sign_of
 from probkit.engine.unknowns.parameters import with_parameters
 from probkit.engine.unknowns.quantities import Quantity, in_means, linear_form
 from probkit.engine.unknowns.regions import Bound, Mixtures, depends_on_symbols, not_linear
-from probkit.engine.unknowns.restatement import restated
+from probkit.engine.unknowns.restatement import divides_by_zero, restated
 from probkit.errors import ProbkitError, UndefinedError, UnsupportedError
 from probkit.numbers.algebra import attempt, cancelled, factored
 from probkit.numbers.arithmetic import settled
@@ -42,6 +48,7 @@ class Deduction:
         self.lemmas: list[Deduction] = []
         """Values that are found first, to restate the question."""
         amount, facts, self.parameters = with_parameters(amount, facts)
+        self._tied = tied_by_symbols(amount, facts)
         amount, facts = self.amount, self.facts = restated(amount, facts, self._lemma)
         self.cases = cases_of(facts, amount)
         # Solving may have divided by a symbol, at whose zero the facts do hold.
@@ -57,10 +64,10 @@ class Deduction:
             if not cases_of(some, sympy.S.Zero):
                 raise inconsistent(some)
         if not self.cases:
-            raise UndefinedError(
-                f"by the facts, {self._name} divides by 0: a condition has probability 0, or a "
-                "variable does not vary"
-            )
+            raise divides_by_zero(self.question)
+        doubtful, stated = not all(map(self._is_sure, self.cases)), [*facts, *self._tied]
+        if doubtful and self._instance is None and attempt(lambda: never_hold(stated), False):
+            raise inconsistent(stated)
         self.top, self.bottom = as_quotient(self.cases[0].region.coordinates(amount))
 
     @property
@@ -99,11 +106,18 @@ class Deduction:
     @cached_property
     def _instance(self) -> Instance | None:
         """Values of the facts' symbols at which some space satisfies them."""
-        return attempt(lambda: next(instances(self.amount, self.facts), None), None, _SEARCH_STEPS)
+        found = instances(self.amount, [*self.facts, *self._tied])
+        with suppress(UnsupportedError):
+            return attempt(lambda: next(found, None), None, _SEARCH_STEPS)
+        return None
+
+    def _is_sure(self, case: Case) -> bool:
+        """Is it known to hold a space, whatever the symbols are?"""
+        return case.region.is_sure and not self._tied
 
     def _require_example(self, case: Case) -> None:
         example = next(case.examples(), None)
-        if example is None or not (example.region.is_sure or self._instance is not None):
+        if example is None or not (self._is_sure(example) or self._instance is not None):
             raise UnsupportedError(
                 "no probability space was found that satisfies the facts, though none is ruled "
                 "out: check them, or state more of the quantities that they multiply"
@@ -129,7 +143,7 @@ class Deduction:
         seen: list[sympy.Expr] = []
         for case in self.cases:
             examples = islice(case.examples([self.top, self.bottom]), _MAX_EXAMPLES)
-            for example in (example for example in examples if example.region.is_sure):
+            for example in filter(self._is_sure, examples):
                 seen.append(cancelled((self.top / self.bottom).xreplace(example.system.values)))
                 if not is_zero(seen[-1] - seen[0]):
                     return UndefinedError(
@@ -149,7 +163,7 @@ class Deduction:
 
     def bounds(self) -> list[tuple[Case, Bound]]:
         """The greatest lower and the least upper bound, each with a case that comes close to it."""
-        if len(self.cases) > 1 and not all(case.region.is_sure for case in self.cases):
+        if len(self.cases) > 1 and not all(map(self._is_sure, self.cases)):
             raise depends_on_symbols()
         ends = [(case, self._bounds_in(case)) for case in self.cases]
         found = []

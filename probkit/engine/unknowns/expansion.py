@@ -24,7 +24,7 @@ from probkit.engine.relations import (
     Relation,
 )
 from probkit.engine.unknowns.line import ascending, order, real_roots, sign_of
-from probkit.engine.unknowns.quantities import ONE, Form, Monomial, Tail, as_in_a_book
+from probkit.engine.unknowns.quantities import ONE, Form, Monomial, Tail, as_in_a_book, guarded
 from probkit.engine.unknowns.space import SPACE, Unknown
 from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.algebra import cancelled, expanded, factored
@@ -53,12 +53,13 @@ def expanded_moment(nodes: Sequence[Node], given: Sequence[Node]) -> sympy.Expr:
         return _mean(_product([condition, *map(forms.__getitem__, factors)])) / chance
 
     value = mean(*nodes) - (prod(map(mean, nodes)) if len(nodes) == 2 else 0)
-    if not chance.is_Add and len(nodes) == 2:
-        return settled(expanded(value, deep=False))
-    if not chance.is_Add:
-        return expanded(value, deep=False) if given else value
-    lowest = cancelled(value)
-    return value if sympy.denom(lowest).is_Add else lowest
+    if chance.is_Add:
+        value = value if sympy.denom(lowest := cancelled(value)).is_Add else lowest
+    elif len(nodes) == 2:
+        value = settled(expanded(value, deep=False))
+    elif given:
+        value = expanded(value, deep=False)
+    return guarded(value, chance) if given and len(nodes) == 1 else value
 
 
 def _mean(form: Form) -> sympy.Expr:

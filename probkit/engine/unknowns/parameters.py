@@ -70,7 +70,7 @@ def trial_values(fact: Fact, x: sympy.Symbol) -> Iterator[sympy.Expr]:
     """Likely values of x, and those at which the fact's own value is a likely one."""
     yield from (value for value in _LIKELY if allows(x, value))
     for likely in _LIKELY if fact.value.free_symbols == {x} else ():
-        if (value := _isolated(fact.value, likely, x)) is not None and allows(x, value):
+        if (value := isolated(fact.value, likely, x)) is not None and allows(x, value):
             yield value
 
 
@@ -97,7 +97,7 @@ def _solutions(amount: sympy.Expr, facts: Sequence[Fact]) -> Iterator[Parameter]
         for x in sorted(symbols, key=lambda x: not amount.has(x)):
             for gap in _forms(fact):
                 with suppress(UnsupportedError):
-                    value = _isolated(gap, sympy.S.Zero, x)
+                    value = isolated(gap, sympy.S.Zero, x)
                     if value is not None and (found := Parameter(fact, x, value)).is_solution():
                         yield found
 
@@ -111,7 +111,7 @@ def _forms(fact: Fact) -> Iterator[sympy.Expr]:
         yield sympy.Mul(*[f for f in factors if not (sign(f) or isinstance(f, sympy.exp))])
 
 
-def _isolated(side: sympy.Expr, value: sympy.Expr, x: sympy.Symbol) -> sympy.Expr | None:
+def isolated(side: sympy.Expr, value: sympy.Expr, x: sympy.Symbol) -> sympy.Expr | None:
     """What x must be if side = value; None if that is not found, or x might be something else."""
     if side == x or not side.has(x):
         return value if side == x else None
@@ -120,9 +120,9 @@ def _isolated(side: sympy.Expr, value: sympy.Expr, x: sympy.Symbol) -> sympy.Exp
     terms = [term.as_independent(x, as_Add=False) for term in sympy.Add.make_args(moving)]
     scale, (inner, *others) = sympy.Add(*[c for c, _ in terms]), {part for _, part in terms}
     if inner != side and not others and sign(scale):
-        return _isolated(inner, (value - constant) / scale, x)
+        return isolated(inner, (value - constant) / scale, x)
     if undone := _undone(side, value, x):
-        return _isolated(*undone, x)
+        return isolated(*undone, x)
     if not side.is_rational_function(x):
         return None
     top = expanded(sympy.numer(cancelled(side - value)))  # a quotient of two lines has one root

@@ -252,6 +252,19 @@ def as_in_a_book(monomial: Monomial) -> sympy.Expr:
     return chance * Quantity("covariance", monomial) + chance * prod(map(given, monomial.factors))
 
 
+def guarded(value: sympy.Expr, chance: sympy.Expr) -> sympy.Expr:
+    """A mean given an event. Unless it divides by the event's chance, it says that is not 0."""
+    divides = any(p.exp.is_negative and p.has(Quantity) for p in in_means(value).atoms(sympy.Pow))
+    return value if divides else sympy.Piecewise((value, sympy.Ne(chance, 0)))
+
+
+def guards_in(amount: sympy.Basic) -> dict[sympy.Piecewise, sympy.Expr]:
+    """Each guarded part, with what must not be 0."""
+    firsts = ((part, part.args[0].cond) for part in amount.atoms(sympy.Piecewise))
+    own = ((p, c) for p, c in firsts if len(p.args) == 1 and isinstance(c, sympy.Ne))
+    return {part: where.lhs - where.rhs for part, where in own if where.has(Quantity)}
+
+
 def in_means(amount: sympy.Expr) -> sympy.Expr:
     """The amount in means of monomials alone, which are linear in the probabilities of outcomes."""
 
@@ -263,6 +276,7 @@ def in_means(amount: sympy.Expr) -> sympy.Expr:
         means = (mean_of(monomial._replace(factors=(x,))) for x in monomial.factors)
         return mean_of(monomial) / chance - prod(means) / chance**2
 
+    amount = amount.xreplace({part: part.args[0].expr for part in guards_in(amount)})
     return amount.xreplace({q: rewritten(q) for q in quantities(amount) if q.kind != "mean"})
 
 

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import Any, TypeAlias
 
 import sympy
 
+from probkit.budget import spend
+from probkit.display import shortened
 from probkit.engine.operations import bracketed
 from probkit.engine.unknowns.cases import Fact, fit_one_region, is_second_order
 from probkit.engine.unknowns.covariances import covariance
@@ -73,23 +76,35 @@ def _unknowns(*amounts: sympy.Expr) -> set[str]:
     return {name for monomial in monomials for name in (*monomial.events, *monomial.variables)}
 
 
-def _with_relevant_facts(amount: sympy.Expr, facts: Sequence[Fact], lemma: Lemma) -> Problem:
-    """With the facts that chains of shared unknowns tie to the amount. The others are only checked.
+def apart_from(amount: sympy.Expr, facts: Sequence[Fact]) -> list[list[Fact]]:
+    """The groups of facts that no chain of shared unknowns ties to the amount, or to each other.
 
-    They can hold in a space of their own, whose product with this one satisfies them all.
+    Each can hold in a space of its own, and the product of those spaces satisfies them all.
     """
     asked = _unknowns(amount)
     groups: list[tuple[set[str], set[Fact]]] = [(asked, set())] if asked else []
     for fact in facts:
+        spend(100 + len(groups), "sorting the facts", "use fewer facts")
         names, members = _unknowns(*fact), {fact}
         for group in [group for group in groups if group[0] & names]:
             groups.remove(group)
             names, members = names | group[0], members | group[1]
         groups.append((names, members))
     apart = [members for names, members in groups if not names & asked] if len(groups) > 1 else []
-    for members in apart:
-        lemma(sympy.S.Zero, [fact for fact in facts if fact in members])
-    return amount, [fact for fact in facts if not any(fact in members for members in apart)]
+    places = {fact: place for place, fact in enumerate(facts)}
+    return [sorted(members, key=places.__getitem__) for members in apart]
+
+
+def without(groups: Sequence[Sequence[Fact]], facts: Sequence[Fact]) -> list[Fact]:
+    gone = set(chain.from_iterable(groups))
+    return [fact for fact in facts if fact not in gone]
+
+
+def _with_relevant_facts(amount: sympy.Expr, facts: Sequence[Fact], lemma: Lemma) -> Problem:
+    """The others are only checked."""
+    for group in (apart := apart_from(amount, facts)):
+        lemma(sympy.S.Zero, group)
+    return amount, without(apart, facts)
 
 
 def _on_one_line(amount: sympy.Expr, facts: Sequence[Fact], lemma: Lemma) -> Problem:
@@ -145,4 +160,14 @@ def _in_parts(amount: sympy.Expr, facts: Sequence[Fact], lemma: Lemma) -> Proble
     own = quantities(amount)
     if len(own) < 2 or fit_one_region(sides_of(amount, facts)):
         return amount, facts
-    return amount.xreplace({quantity: lemma(quantity, facts) for quantity in own}), []
+    value = amount.xreplace({quantity: lemma(quantity, facts) for quantity in own})
+    if not is_finite(value):
+        raise divides_by_zero(amount)
+    return value, []
+
+
+def divides_by_zero(amount: sympy.Expr) -> UndefinedError:
+    return UndefinedError(
+        f"by the facts, {shortened(show(amount), 100)} divides by 0: a condition has probability "
+        "0, or a variable does not vary"
+    )
