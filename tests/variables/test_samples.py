@@ -320,3 +320,8 @@ def test_an_empty_sum_has_a_mean_though_a_draw_has_none():
     assert E(total, given=size == 0) == 0
     with pytest.raises(UndefinedError):
         E(total, given=size > 0)
+
+
+def test_an_empty_sample_is_named_though_the_others_have_no_known_law():
+    with pytest.raises(UndefinedError, match="given=N >= 1"):
+        E(mean_of(iid(Die(), RandomVariable(Poisson(2)))))

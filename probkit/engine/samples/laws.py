@@ -196,20 +196,24 @@ class SizeKernel(Kernel):
         statistic, gaps = self.statistic, size_gaps(value, self.statistic.least)
         if any(gap.where is True for gap in gaps):
             return [(True, weighted({0: 1}))], gaps
-        if isinstance(statistic, Rank):
-            law = one_rank(self.law, value, statistic)
-        elif isinstance(statistic, Spread):
-            raise _no_joint_law()
-        elif (pair := _two_values(self.law)) and pair[:2] == (0, 1):
-            law = Binomial(value, pair[2])
-        elif (summed := self.law.sum_of_draws(value)) is not None:
-            law = summed
-        else:
-            raise _no_joint_law()
+        enough = related(">=", value, max(statistic.least, 1))
+        try:
+            law = self._in_general(value)
+        except UnsupportedError as error:  # a size that leaves no value is the first thing to say
+            return [(True, weighted({0: 1}))], [*gaps, Gap(enough, error)]
         if isinstance(statistic, PowerSum) and not any(c.has(value) for c in law.conditions()):
             return [(True, law)], gaps
-        enough = related(">=", value, max(statistic.least, 1))
         return [
             (enough, law),
             (related("<", value, max(statistic.least, 1)), weighted({0: 1})),
         ], gaps
+
+    def _in_general(self, size: sympy.Expr) -> Distribution[Any, Any]:
+        if isinstance(self.statistic, Rank):
+            return one_rank(self.law, size, self.statistic)
+        if isinstance(self.statistic, PowerSum):
+            if (pair := _two_values(self.law)) and pair[:2] == (0, 1):
+                return Binomial(size, pair[2])
+            if (summed := self.law.sum_of_draws(size)) is not None:
+                return summed
+        raise _no_joint_law()
