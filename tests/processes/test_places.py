@@ -74,3 +74,20 @@ def test_a_draw_may_end_before_its_wait():
     with pytest.raises(pk.InputError, match="listed in order"):
         draw({1, 2}, 2, replace=False).fixed_points()
     assert P(pickle.loads(pickle.dumps(hand[1:].count("red"))) == 1) == F(2, 5)
+
+
+def test_a_wait_that_may_be_infinite_is_compared_with_a_variable():
+    # The wait is 1, 2, 3 with chance 1/5 each, and oo with 2/5.
+    wait, die = draw("aabbc", 3, replace=False).wait_for("c"), pk.RandomVariable(pk.Die())
+    assert P(wait > die) == F(1, 5) * F(0 + 1 + 2, 6) + F(2, 5)
+    six = pk.trials(pk.Die()).wait_for(6)
+    assert P(six > wait, given=wait < oo) == sum(F(5, 6) ** k for k in (1, 2, 3)) / 3
+    with pytest.raises(pk.UnsupportedError, match="infinite"):  # it has a mean
+        E(pk.min_of(wait, die))
+
+
+def test_a_key_is_called_once_for_each_item():
+    seen = []
+    top = draw(range(6), 2, replace=False).highest(key=lambda x: seen.append(x) or x // 2)
+    assert P(top == 0) == F(1, 15)
+    assert sorted(seen) == list(range(6))

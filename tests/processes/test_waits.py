@@ -233,3 +233,9 @@ def test_names_and_pickles():
     )
     rolls, wait = pickle.loads(pickle.dumps((rolls, wait)))
     assert E(wait, given=rolls[0] == 6) == 7
+
+
+def test_a_total_that_can_fall_needs_the_size_of_each_gain():
+    wait = trials(pk.Poisson(2)).wait_for_total(2, key=lambda x: x - 1)
+    with pytest.raises(pk.UnsupportedError, match="can fall"):
+        P(wait <= 2)

@@ -12,7 +12,7 @@ from probkit.engine.gaps import missing
 from probkit.engine.operations import Operation
 from probkit.engine.processes.features import Capped, required
 from probkit.engine.relations import Comparison, Endless, Membership
-from probkit.errors import InputError, UndefinedError
+from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.conversion import as_outcome, is_number
 from probkit.numbers.float_literals import called
 from probkit.numbers.notation import literal
@@ -159,7 +159,9 @@ class First(NamedTuple):
         cause = "the draw may end before the wait does, and then the wait is infinite"
         if self.beyond is not None:
             cause = "the draw may end before that place"
-        return missing(UndefinedError(f"{cause}: rule that out with given=, as in T < sympy.oo"))
+        cause += ", which this query does not allow for" * bool(first)
+        kind = UnsupportedError if first else UndefinedError
+        return missing(kind(f"{cause}: rule that out with given=, as in T < sympy.oo"))
 
     def of(self, items: Items) -> Any:
         state = 0

@@ -41,8 +41,8 @@ from probkit.engine.graph import (
     linear,
     rebuilt,
 )
-from probkit.engine.operations import Item
-from probkit.engine.processes.features import Capped
+from probkit.engine.operations import Item, Joint, Linear, Power
+from probkit.engine.processes.features import Capped, has_waits
 from probkit.engine.relations import Comparison
 from probkit.errors import UnsupportedError
 from probkit.numbers.lazy import holds_symbols, is_symbolic
@@ -61,24 +61,56 @@ def without_draws(roots: Sequence[Node], required: Sequence[Node]) -> list[Node]
         if isinstance(node.operation, Comparison)
         and isinstance(node.operation.operand, int | Fraction)
     }
+    # An infinite wait leaves a sum without a value. Anything else may have one, that is not found.
+    uses = (node for node in everything if not _keeps_infinity(node))
+    hidden = set(filter(_is_wait, ancestors(p for node in uses for p in node.parents)))
     replacements: dict[Node, Node] = {}
     for urn, nodes in readings.items():
         assert isinstance(urn, Urn)
-        features = [node.feature for node in nodes]
+        features = [
+            read_further(n.feature, Linear([1])) if n in hidden else n.feature for n in nodes
+        ]
         known = {i: tests[node] for i, node in enumerate(nodes) if node in tests}
         replacements.update(zip(nodes, _nodes_for(urn, features, known), strict=True))
     return rebuilt(roots, everything, lambda node: replacements.get(node, node))
 
 
+def _is_wait(node: Node) -> bool:
+    feature = getattr(node, "feature", None)
+    first = feature.feature if isinstance(feature, Within) else feature
+    return isinstance(first, First) and first.beyond is None and not first.reads
+
+
+def _keeps_infinity(node: Node) -> bool:
+    """Has it no finite value if an operand is infinite?"""
+    if isinstance(node.operation, Power):
+        exponent = getattr(node.parents[1].operation, "value", None)
+        return isinstance(exponent, int) and exponent > 0
+    return isinstance(node.operation, Linear | Joint)
+
+
 def comparable_waits(nodes: Sequence[Node]) -> list[Node]:
-    """If all are waits of draws: the same, with one time past every draw for those with no end."""
-    features = [getattr(node, "feature", None) for node in nodes]
-    inner = [f.feature if isinstance(f, Within) else f for f in features]
-    if not all(isinstance(f, First) and f.beyond is None and not f.reads for f in inner):
+    """If some are waits of draws: finite nodes in the same order, an endless wait the largest."""
+    waits: list[Any] = list(filter(_is_wait, nodes))
+    if not waits or has_waits(nodes):
         return []
-    urns: list[Any] = [node.parents[0] for node in nodes]
-    cap = Capped(max(urn.size for urn in urns) + 1)
-    return [Reading(urn, read_further(f, cap)) for urn, f in zip(urns, features, strict=True)]
+    last = max(wait.parents[0].size for wait in waits)
+    capped = {w: Reading(w.parents[0], read_further(w.feature, Capped(last + 1))) for w in waits}
+    return [capped.get(node) or Apply(Capped(last + Fraction(1, 2)), [node]) for node in nodes]
+
+
+def _read_once(feature: Any, population: Iterable[Any]) -> Any:
+    """The same feature, with a table for its key. Keys that it compares must be plainly apart."""
+    if isinstance(feature, Within):
+        return Within(feature.places, _read_once(feature.feature, population))
+    if not isinstance(feature, Repeats | Ranked):
+        return feature
+    if feature.key is None:
+        _require_distinct(population)
+        return feature
+    keys = {item: feature.read(item) for item in population}
+    _require_distinct(keys.values())
+    return feature._replace(key=keys.__getitem__)
 
 
 def _nodes_for(urn: Urn, features: list[Feature], tests: Tests) -> list[Node]:
@@ -94,13 +126,12 @@ def _nodes_for(urn: Urn, features: list[Feature], tests: Tests) -> list[Node]:
             if isinstance(f, Within | Position)
         ]
         return _nodes_for(Urn(urn.population, len(span), urn.replace), inner, tests)
+    spend(3 * len(urn.population) * len(features), "reading the population", TOO_MANY)
     kinds = set(map(type, features))
     placed = kinds & {Within, First, Matches}
-    inner = [getattr(feature, "feature", feature) for feature in features]
     if placed or any(getattr(feature, "key", None) for feature in features):
         _require_distinct(urn.population)
-    for feature in (f for f in inner if isinstance(f, Repeats | Ranked)):
-        _require_distinct(map(feature.read, urn.population))
+    features = [_read_once(feature, urn.population) for feature in features]
     ranked = (feature for feature in features if isinstance(feature, Ranked))
     orders = {tuple(map(feature.read, urn.population)) for feature in ranked}
     if not placed and (Whole in kinds or len(orders) > 1):
@@ -164,7 +195,6 @@ def _with_independent_places(urn: Urn, features: list[Feature]) -> list[Node]:
 
 def _table(urn: Urn, features: list[Any], tests: Tests) -> tuple[dict[tuple[Any, ...], int], int]:
     """The weight of each tuple of the features' values that may pass the tests, and the scale."""
-    spend(3 * len(urn.population) * len(features), "reading the population", TOO_MANY)
     others = [type(feature) for feature in features if not isinstance(feature, Position)]
     if others == [Matches]:
         return with_matches(urn, features)

@@ -18,6 +18,7 @@ from probkit.engine.gaps import unwrapped
 from probkit.engine.graph import Node, Reading, Source
 from probkit.engine.operations import Extreme, Operation, holds_symbolic
 from probkit.engine.relations import Comparison, Membership
+from probkit.errors import UnsupportedError
 from probkit.values import Value
 
 Read: TypeAlias = tuple[Operation, ...]
@@ -139,6 +140,10 @@ class Threshold(Automaton):
         self._set(reads=(read,), goal=goal, noun=noun)
 
     def after(self, state: Any, letters: Sequence[Any]) -> Any:
+        if letters[0] < 0 and any(isinstance(read, Capped) for read in self.reads[0]):
+            raise UnsupportedError(  # after a fall, values beyond the cap are no longer alike
+                "a total that can fall needs trials with finitely many outcomes"
+            )
         return STOPPED if state + letters[0] >= self.goal else state + letters[0]
 
     def text(self, state: Any) -> str:

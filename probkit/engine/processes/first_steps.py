@@ -96,7 +96,10 @@ class Run:
         outer = [node for node in ancestors(roots) if node in needed and node not in inner]
         if not outer:
             return order[::-1], [(1, {})]
-        if (law := finite_law(outer)) is None:
+        law = None
+        with suppress(UndefinedError):  # the evidence, or the use of it, may make up for a gap
+            law = finite_law(outer)
+        if law is None:
             raise InapplicableError
         table = self.chances.of(law)
         return order[::-1], [(p, dict(zip(outer, row, strict=True))) for row, p in table.items()]
