@@ -17,6 +17,7 @@ from probkit.numbers.conversion import NumberLike, RationalLike
 from probkit.numbers.float_literals import called
 from probkit.numbers.lazy import flint, sympy
 from probkit.numbers.notation import literal
+from probkit.numbers.watching import watched
 
 H = TypeVar("H")
 
@@ -67,6 +68,7 @@ def posterior(
     of = _looked_up(likelihood, hypotheses) if isinstance(likelihood, Mapping) else likelihood
     if not callable(of):
         raise InputError(f"the likelihood must be a mapping or a function, not {literal(of)}")
+    of = watched(of)
     spend(15 * len(table), "this posterior", "use fewer hypotheses")
     joints: list[Any] = [
         weight * NON_NEGATIVE.read(called(of, h), f"the likelihood of {literal(h)}")

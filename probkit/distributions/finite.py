@@ -28,6 +28,7 @@ from probkit.numbers.lazy import has_symbols, holds_symbols, is_symbolic, sympy
 from probkit.numbers.logarithms import log_sum
 from probkit.numbers.notation import literal, show
 from probkit.numbers.rational import LongFraction, over_one_denominator
+from probkit.numbers.watching import watched
 
 if TYPE_CHECKING:
     from probkit.distributions.categorical import Categorical
@@ -291,6 +292,7 @@ class Finite(Distribution[T_co, W_co]):
         from probkit.distributions.categorical import weighted
 
         table, whole = self.weights()
+        function = watched(function)
         images = unified([as_outcome(called(function, x)) for x in self.support])
         return weighted(merged(zip(images, map(table.get, self.support), strict=True)), whole)
 

@@ -16,6 +16,7 @@ from probkit.numbers.conversion import as_outcome, is_number
 from probkit.numbers.float_literals import called
 from probkit.numbers.lazy import has_symbols, sympy
 from probkit.numbers.notation import literal
+from probkit.numbers.watching import watched
 
 if TYPE_CHECKING:
     from probkit.engine.infinite.latents import Latents
@@ -54,7 +55,7 @@ class Function(Operation):
         self._set(call=as_function(call), packed=packed)
 
     def function(self) -> Callable[..., Any]:
-        call = partial(called, self.call)
+        call = partial(called, watched(self.call))
         return (lambda *values: call(values)) if self.packed else call
 
     def _traced(self, values: Sequence[Any], latents: Latents | None) -> tuple[Any, list[Gap]]:
@@ -119,9 +120,10 @@ class Kernel:
 
     def __init__(self, call: Callable[[Any], Any]) -> None:
         self.call = as_function(call)
+        self._watched = watched(self.call)
 
     def __call__(self, value: Any) -> Distribution[Any, Any]:
-        return as_distribution(called(self.call, value))
+        return as_distribution(called(self._watched, value))
 
     def cases(
         self, value: Any, latents: Latents

@@ -6,7 +6,7 @@ from fractions import Fraction as F
 
 import pytest
 from sympy import Rational as R
-from sympy import exp
+from sympy import Symbol, exp
 
 import probkit as pk
 from probkit import E, P
@@ -51,3 +51,24 @@ def test_a_table_may_lose_an_outcome_at_some_value_of_its_parent():
         return pk.Categorical({side: mass for side, mass in masses.items() if mass is not R(0)})
 
     assert P(RV(pk.Poisson(2)).then(coin) == "a") == exp(-1)
+
+
+@pytest.mark.parametrize("variable", [pk.Die(), pk.Poisson(3), pk.Uniform(0, 1)], ids=repr)
+def test_a_function_cannot_ask_whether_a_symbol_equals_a_number(variable):
+    a, x = Symbol("a"), pk.RandomVariable(variable)
+    with pytest.raises(pk.UnsupportedError, match="==.*X == a"):
+        pk.E(x.map(lambda v: v if a == 1 else 0))
+
+
+def test_an_outcome_cannot_be_compared_with_a_symbol_in_any_function():
+    a, die = Symbol("a"), pk.Die()
+    calls = [
+        lambda: pk.P(pk.RandomVariable(die).satisfies(lambda v: v in (a, 0))),
+        lambda: pk.E(pk.RandomVariable(die).then(lambda v: pk.Die(2 if v == a else 3))),
+        lambda: die.map(lambda v: v != a),
+        lambda: pk.posterior(die, lambda h: 1 + (h == a)),
+    ]
+    for call in calls:
+        with pytest.raises(pk.UnsupportedError, match="a and a number"):
+            call()
+    assert pk.E(pk.RandomVariable(die).map(lambda v: a if v == 1 else 0)) == a / 6

@@ -26,6 +26,7 @@ from probkit.engine.gaps import Partial
 from probkit.engine.operations import Joint, Operation, holds_symbolic
 from probkit.errors import LimitError
 from probkit.numbers.float_literals import kinds_in
+from probkit.numbers.watching import watched
 
 if TYPE_CHECKING:
     from probkit.engine.infinite.latents import Latents
@@ -188,7 +189,7 @@ class Tables:
     def _at_once(self, operation: Operation, columns: Sequence[Column], scope: Key) -> list[Any]:
         function, packed = operation.function(), False
         if isinstance(operation, Function) and not any(Fraction in c.kinds() for c in columns):
-            function, packed = operation.call, operation.packed
+            function, packed = watched(operation.call), operation.packed
         if len(columns) == 1 and not packed:
             values = list(map(function, columns[0].values))
         else:

@@ -32,6 +32,7 @@ from probkit.numbers.comparison import differs, sample_points
 from probkit.numbers.conversion import as_outcome, exact, is_number
 from probkit.numbers.float_literals import called
 from probkit.numbers.lazy import has_symbols, is_symbolic
+from probkit.numbers.watching import LIBRARIES, package_of, refuse_equality, watched
 from probkit.symbolic.singularities import Point
 
 if TYPE_CHECKING:
@@ -41,7 +42,6 @@ if TYPE_CHECKING:
 _ADVICE = "use sympy.exp for math.exp, sympy.Eq for ==, and sympy.Piecewise for if and else"
 _STEPS_TO_TRACE = 600
 _TOO_MANY = "calling the function on symbols", "give its argument fewer values"
-_LIBRARIES = ("sympy", "mpmath", "probkit", "fractions")
 # To these, a symbol is an indeterminate and no number: gcd(k, 3) is 1.
 _FORMAL = ("sympy.polys", "sympy.ntheory")
 _REWRITINGS = ("factor", "cancel", "together", "apart")
@@ -155,7 +155,7 @@ class _Trace:
     def _enter(self, frame: FrameType, event: str, argument: Any) -> Any:
         module, outermost = frame.f_globals.get("__name__") or "", not self._in_library
         if outermost:
-            if module.partition(".")[0] not in _LIBRARIES:
+            if package_of(frame) not in LIBRARIES:
                 self.faults += [_BY_SPELLING["__class__"]] * ("type" in frame.f_code.co_names)
                 return None
             self._in_library = self._at_entry = True
@@ -169,6 +169,8 @@ class _Trace:
         given = [frame.f_locals.get(local) for local in frame.f_code.co_varnames[:2]]
         operands = [_bare(x) for part in given for x in (part if type(part) is tuple else [part])]
         self._name, self._asked = name, list(filter(self._is_watched, operands))
+        if not self._asked:
+            refuse_equality(frame)
         if name in _DIVISOR_PLACES:
             self.divisors += filter(self._is_watched, [operands[_DIVISOR_PLACES[name]]])
 
@@ -234,7 +236,7 @@ def traced(
     """The function's result at a value that may hold symbols, after `read`, and its gaps."""
     symbols = sympy.Tuple(*filter(has_symbols, sympy.flatten([value]))).free_symbols
     if not symbols:
-        return read(called(function, value)), []
+        return read(called(watched(function), value)), []
     spend(_STEPS_TO_TRACE, *_TOO_MANY)
     trace = _Trace(symbols)
     try:
