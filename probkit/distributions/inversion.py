@@ -10,6 +10,7 @@ import sympy
 from probkit.distributions.finite import exactly_ordered
 from probkit.distributions.pieces import pieces_of
 from probkit.errors import UndefinedError, UnsupportedError
+from probkit.numbers.algebra import differentiated
 from probkit.numbers.comparison import compare
 from probkit.numbers.large import substituted
 from probkit.numbers.normal_forms import tidy
@@ -99,7 +100,7 @@ def _turning_points(
     with suppress(UnsupportedError):
         return strictly_between(stationary_points(form, x, inside), low, high)
     with suppress(UnsupportedError):
-        return sign_chart(form.diff(x), x, low, high).points
+        return sign_chart(differentiated(form, x), x, low, high).points
     return None
 
 

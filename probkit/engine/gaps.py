@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+from probkit.budget import spend
 from probkit.numbers.lazy import is_symbolic, sympy
 
 Truth: TypeAlias = "bool | sympy.Basic"
@@ -69,6 +70,7 @@ def all_true(*truths: Truth) -> Truth:
     """`and`, which needs sympy only if there are conditions."""
     if all(type(truth) is bool for truth in truths):
         return all(truths)
+    _pay(truths)
     joined = sympy.And(*truths)
     return bool(joined) if joined in (sympy.true, sympy.false) else joined
 
@@ -80,7 +82,13 @@ def negation(truth: Truth) -> Truth:
 def any_true(*truths: Truth) -> Truth:
     if all(type(truth) is bool for truth in truths):
         return any(truths)
+    _pay(truths)
     return all_true(sympy.Or(*truths))
+
+
+def _pay(truths: Sequence[Truth]) -> None:
+    """sympy compares each condition with all the others."""
+    spend(3 * sum(map(is_symbolic, truths)) ** 2, "joining these conditions", "use fewer of them")
 
 
 def without_nan(value: Any) -> Any:

@@ -16,7 +16,7 @@ from probkit.distributions.finite import exactly_ordered
 from probkit.engine.gaps import Gap, is_missing, missing, unwrapped, with_gaps
 from probkit.errors import InputError, LimitError, UndefinedError
 from probkit.numbers.arithmetic import expression, power
-from probkit.numbers.comparison import is_zero
+from probkit.numbers.comparison import is_zero, pay_for_signs
 from probkit.numbers.conversion import as_outcome, is_number
 from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
 from probkit.numbers.notation import literal, show
@@ -271,6 +271,10 @@ class Magnitude(Operation):
 
     def function(self) -> Callable[..., Any]:
         return abs
+
+    def on_symbols(self, values: Sequence[Any], latents: Latents | None) -> Any:
+        pay_for_signs(values[0])
+        return abs(values[0])
 
     def text(self, *operands: str) -> str:
         return f"|{operands[0]}|"

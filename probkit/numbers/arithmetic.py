@@ -51,7 +51,9 @@ def ratio(top: Number | int, bottom: Number | int) -> Number:
         return fraction(top, bottom)
     if isinstance(top, int | Fraction) and isinstance(bottom, int | Fraction):
         return fraction(top.numerator * bottom.denominator, top.denominator * bottom.numerator)
-    return settled(expression(top) / expression(bottom))
+    from probkit.numbers.large import applied
+
+    return settled(applied(sympy.Mul, [expression(top), 1 / expression(bottom)]))
 
 
 def total(terms: Iterable[Number | int]) -> Number:

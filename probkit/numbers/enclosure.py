@@ -90,9 +90,21 @@ def incomplete_gamma(shape: arb, x: arb, *, upper: bool, regularized: bool = Fal
 
 
 def incomplete_beta(a: arb, b: arb, low: arb, high: arb, *, regularized: bool = False) -> arb:
-    if a + b > 150:  # FLINT turns to quadrature
+    """From the tails on either side of the mean. Across it, FLINT turns to slow quadrature."""
+
+    def tail(a: arb, b: arb, x: arb) -> arb:
+        ends = [x.lower(), x.upper()] if 0 < x < 1 and x.rad() > 0 else [x]  # it rises with x
+        return reduce(arb.union, [end.beta_lower(a, b, int(regularized)) for end in ends])
+
+    if a + b > 150:
         _pay(10_000 * (ctx.prec / 64) ** 2.4)
-    return high.beta_lower(a, b, int(regularized)) - low.beta_lower(a, b, int(regularized))
+    mean = a / (a + b) if a > 0 and b > 0 else arb.nan()
+    if low > mean and high > mean:
+        return tail(b, a, 1 - low) - tail(b, a, 1 - high)
+    if high > mean:
+        whole = 1 if regularized else _FUNCTIONS["beta"](a, b)
+        return whole - tail(b, a, 1 - high) - tail(a, b, low)
+    return tail(a, b, high) - tail(a, b, low)
 
 
 def _polygamma(order: arb, x: arb) -> arb:

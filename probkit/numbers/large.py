@@ -139,6 +139,15 @@ def substituted(formula: sympy.Basic, values: Mapping[sympy.Symbol, Number | int
     return formula if all(map(is_, parts, formula.args)) else applied(formula.func, parts)
 
 
+def _pay_for_logarithms(exponent: sympy.Expr) -> None:
+    """sympy writes out each n log(x) in an exponent as log(x**n)."""
+    for n, rest in (part.as_coeff_Mul(rational=True) for part in exponent.atoms(sympy.Mul)):
+        for log in rest.atoms(sympy.log):
+            powers = (abs(int(p.exp)) for p in log.atoms(sympy.Pow) if p.exp.is_Rational)
+            bits = int(n) * sum(map(_bits, log.atoms(sympy.Rational)))
+            pay(2 * abs(int(n)) * max(powers, default=1) + (bits // 700) ** 2)
+
+
 def applied(function: type[sympy.Expr], parts: list[sympy.Expr]) -> sympy.Expr:
     """function(*parts), which is held as it is written if it is too large to work out."""
     if function not in (sympy.Add, sympy.Mul) and any(part.free_symbols for part in parts):
@@ -156,6 +165,10 @@ def applied(function: type[sympy.Expr], parts: list[sympy.Expr]) -> sympy.Expr:
         pay(order * (300 + order + 5000 * roots) + 100 * _bits(z.as_coeff_Mul(rational=True)[0]))
     if function is sympy.polygamma and parts[1].is_Rational and parts[1] > _MAX_UNITS:
         return function(*parts, evaluate=False)
+    if function is sympy.exp:
+        _pay_for_logarithms(parts[0])
+    if function in (sympy.Max, sympy.Min):  # sympy compares each pair
+        pay(1000 * sum(bool(part.free_symbols) for part in parts) * len(parts))
     if function is sympy.Add:
         return expression(total(parts))
     # Python reduces a fraction in quadratic time.

@@ -28,6 +28,7 @@ from probkit.numbers.basic_functions import SHARE, LowerShare, UpperShare, deriv
 from probkit.numbers.branches import SWITCHES, branches
 from probkit.numbers.enclosure import ball
 from probkit.numbers.indicator import Indicator
+from probkit.numbers.large import applied
 
 _Z = sympy.Dummy("z", real=True)
 _HALF = sympy.S.Half
@@ -145,7 +146,12 @@ class Tail(Beyond):
         require(way)
         size = way * z
         if name in ("erf", "erfc"):
-            rest = sympy.exp(-(size**2)) / sympy.sqrt(sympy.pi) / size * (1 - share / size**2 / 2)
+            rest = (
+                applied(sympy.exp, [-(size**2)])
+                / sympy.sqrt(sympy.pi)
+                / size
+                * (1 - share / size**2 / 2)
+            )
             return way * (1 - rest) if name == "erf" else 1 - way + way * rest
         if name == "atan":
             return way * sympy.pi / 2 - sympy.atan(1 / z)

@@ -52,6 +52,7 @@ def corners(part: sympy.Expr) -> list[sympy.Expr]:
         return [part]
     if isinstance(part, ROUNDING):
         return [part - part.args[0]]
+    spend(_STEPS_PER_ROW * len(part.args) ** 2, "finding the corners", TOO_MANY_CASES)
     conditions = sympy.Tuple(*[c for branch, _ in _branches(part) for c in branch])
     return [relation.lhs - relation.rhs for relation in conditions.atoms(sympy.Rel)]
 

@@ -11,7 +11,7 @@ from itertools import groupby
 import sympy
 from flint import fmpq, fmpq_poly
 
-from probkit.numbers.algebra import is_rational_function
+from probkit.numbers.algebra import differentiated, is_rational_function
 from probkit.numbers.polynomials import pay
 from probkit.symbolic.cells import distributed
 from probkit.symbolic.tails import Tail
@@ -22,7 +22,7 @@ Quotient = tuple[fmpq_poly, fmpq_poly]
 
 def falls_once(value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr) -> bool:
     """Is its sign above `low` proved to change at most once, and from + to -?"""
-    slope = _as_quotient(value.diff(x), x) if low.is_Rational else None
+    slope = _as_quotient(differentiated(value, x), x) if low.is_Rational else None
     if slope is None:
         return False
     shifted = (side(fmpq_poly([_number(low), 1])).coeffs() for side in slope)

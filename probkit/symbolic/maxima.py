@@ -9,7 +9,7 @@ import sympy
 from flint import arb
 
 from probkit.errors import UnsupportedError
-from probkit.numbers.algebra import attempt, expanded, size
+from probkit.numbers.algebra import attempt, differentiated, expanded, size
 from probkit.numbers.comparison import compare
 from probkit.numbers.enclosure import ball, precision
 from probkit.numbers.polynomials import pay
@@ -75,7 +75,7 @@ class Curve(NamedTuple):
                 raise UnsupportedError(
                     f"there is no exact method for a maximum in {x} across jumps"
                 )
-            points, signs = sign_chart(form.diff(x), x, left, right, self.has_one_peak)
+            points, signs = sign_chart(differentiated(form, x), x, left, right, self.has_one_peak)
             chart, before = SignChart([*chart.points, *points, right], chart.signs + signs), form
         return SignChart(chart.points[:-1], chart.signs)
 

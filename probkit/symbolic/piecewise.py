@@ -11,6 +11,7 @@ from probkit.errors import UnsupportedError
 from probkit.numbers.comparison import provably_zero
 from probkit.numbers.large import substituted
 from probkit.numbers.normal_forms import tidy
+from probkit.numbers.polynomials import pay
 from probkit.symbolic.cases import Splitter
 from probkit.symbolic.cells import Cell, Inequality, inequality, interval, symbols_of, threshold
 from probkit.symbolic.signs import Signs
@@ -65,6 +66,10 @@ def _along_line(
     except TypeError:
         return None
 
+    places = {point: 2 * i + 1 for i, point in enumerate(breaks)}
+    placed = {row: places[threshold(row, t)] for rows, _ in pieces for row in rows}
+    pay(30 * len(breaks) * len(pieces))
+
     def holding(first: int, last: int) -> list[sympy.Expr]:
         """The values that count from one place to another, which are one point.
 
@@ -72,8 +77,7 @@ def _along_line(
         """
 
         def holds(row: Inequality) -> bool:
-            own = 2 * breaks.index(threshold(row, t)) + 1
-            beyond = ((own < first) - (own > last)) * (row.slope(t) or 0)
+            beyond = ((placed[row] < first) - (placed[row] > last)) * (row.slope(t) or 0)
             return beyond > 0 or (beyond == 0 and not row.strict)
 
         return [value for rows, value in pieces if all(map(holds, rows))]

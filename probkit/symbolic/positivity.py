@@ -11,7 +11,7 @@ from flint import arb
 
 from probkit.budget import spend
 from probkit.errors import UnsupportedError
-from probkit.numbers.algebra import factored, size
+from probkit.numbers.algebra import differentiated, factored, size
 from probkit.numbers.comparison import sign
 from probkit.numbers.enclosure import ball, precision
 from probkit.numbers.normal_forms import tidy
@@ -274,7 +274,7 @@ def is_smooth(amount: sympy.Expr, x: sympy.Symbol, cell: Cell) -> bool:
 
 def stationary_points(amount: sympy.Expr, x: sympy.Symbol, cell: Cell) -> set[sympy.Expr]:
     """Every point of the cell at which the slope along x is 0, in closed form."""
-    slope = _doubtful(amount.diff(x), cell).as_independent(x, as_Add=False)[1]
+    slope = _doubtful(differentiated(amount, x), cell).as_independent(x, as_Add=False)[1]
     points = set()
     for claims, root in roots(slope, x) if slope.has(x) else ():
         there = claims if root is None else [*claims, (x - root, "==")]
@@ -315,7 +315,7 @@ def _slopes(amount: sympy.Expr, x: sympy.Symbol) -> list[sympy.Expr]:
         rates = [Shape.of(kernel, x).exponent.diff(x) for kernel in terms]
         least = min(rates, key=float) if all(rate.is_comparable for rate in rates) else 0
         freed = sympy.Add(*[c * k * sympy.exp(-least * x) for k, c in terms.items()])
-        found.append(sympy.powsimp(freed).diff(x))
+        found.append(differentiated(sympy.powsimp(freed), x))
     return found
 
 

@@ -46,7 +46,8 @@ def sums_by_key(pairs: Iterable[tuple[K, sympy.Expr]]) -> dict[K, sympy.Expr]:
 def _bulk(coefficient: sympy.Expr) -> float:
     """How many times a short coefficient's work it is to multiply by this one."""
     number = coefficient.as_coeff_Mul(rational=True)[0]
-    terms = len(coefficient.args) if coefficient.is_Add else 0
+    # Sums within products within sums can double at each step.
+    terms = len(coefficient.args) * coefficient.is_Add + size(coefficient) // 50
     return float(1 + terms / 2 + (number.p.bit_length() + number.q.bit_length()) / 1000)
 
 

@@ -56,7 +56,7 @@ def test_a_table_may_lose_an_outcome_at_some_value_of_its_parent():
 @pytest.mark.parametrize("variable", [pk.Die(), pk.Poisson(3), pk.Uniform(0, 1)], ids=repr)
 def test_a_function_cannot_ask_whether_a_symbol_equals_a_number(variable):
     a, x = Symbol("a"), pk.RandomVariable(variable)
-    with pytest.raises(pk.UnsupportedError, match="==.*X == a"):
+    with pytest.raises(pk.UnsupportedError, match="X == a"):
         pk.E(x.map(lambda v: v if a == 1 else 0))
 
 

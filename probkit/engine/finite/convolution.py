@@ -49,7 +49,7 @@ def _from_zero(table: Table, unit: int) -> Table:
 def _by_polynomials(copies: Copies, stride: int, length: int) -> Iterable[tuple[int, int]]:
     bits = sum((sum(table.values()) - 1).bit_length() * n for table, n in copies)
     spend(
-        length * (1 + bits // 1000 + (bits / 2000) ** 1.3),
+        length * (1 + bits // 250 + (bits / 2000) ** 1.3),
         "the distribution of this sum",
         _TOO_LONG,
     )

@@ -16,6 +16,7 @@ from probkit.engine.finite.columns import Column
 from probkit.engine.infinite.latents import Latents
 from probkit.engine.operations import Extreme, Linear, Operation
 from probkit.engine.relations import related
+from probkit.numbers.algebra import differentiated
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.conversion import is_number
 from probkit.numbers.lazy import has_symbols
@@ -125,7 +126,7 @@ def _by_cdfs(engine: Engine, columns: list[Column], largest: bool, since: int) -
             events = (related("<=" if largest else ">", value, t) for value in column.values)
             chances[key] = latents.added(map(latents.expect, masses, zip(events)))
         within *= chances[key]
-    change = within - within.xreplace({t: t - 1}) if whole else within.diff(t)
+    change = within - within.xreplace({t: t - 1}) if whole else differentiated(within, t)
     return [engine.independent([latents.new(_Extreme(change if largest else -change, t))], None, 1)]
 
 

@@ -9,7 +9,7 @@ import sympy
 from probkit.budget import spend
 from probkit.engine.finite.evaluation import Engine, ZeroSeenError
 from probkit.engine.finite.rings import Weight
-from probkit.engine.gaps import Gap, is_missing, unwrapped
+from probkit.engine.gaps import Gap, any_true, is_missing, unwrapped
 from probkit.engine.infinite.latents import Latents
 from probkit.engine.infinite.mixtures import Mixture, Row, counted, is_null, wholeness
 from probkit.engine.measure import Values
@@ -180,7 +180,7 @@ def _require_no_corner(rows: list[Row], latents: Latents) -> None:
     def at_corner(row: Row) -> Row:
         meetings = [c for kink in sympy.Tuple(*row.zeros).atoms(*KINKS) for c in corners(kink)]
         smooth = [related("==", amount, 0) for amount in meetings if latents.reals_among(amount)]
-        return row._replace(conditions=(*row.conditions, sympy.Or(*smooth)))
+        return row._replace(conditions=(*row.conditions, any_true(*smooth)))
 
     mass = Mixture(rows, latents).integral(at_corner)
     if mass != 0 and not _may_vanish(mass):

@@ -15,6 +15,10 @@ from probkit.symbolic.integrate.facts import Facts
 from probkit.symbolic.terms import ONE, ZERO
 
 
+def _raised(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+    return applied(sympy.Pow, [base, exponent])
+
+
 def exponential(n: int, b: sympy.Expr, at: sympy.Expr, facts: Facts) -> sympy.Expr:
     """Of x^n exp(b x)."""
     if at.is_infinite:
@@ -24,7 +28,7 @@ def exponential(n: int, b: sympy.Expr, at: sympy.Expr, facts: Facts) -> sympy.Ex
         return arithmetic.expression(arithmetic.power(at, n + 1)) / (n + 1)
     places = range(n if at == 0 else 0, n + 1)
     terms = ((-1) ** j * perm(n, j) * at ** (n - j) / b ** (j + 1) for j in places)
-    return sympy.exp(b * at) * sympy.Add(*terms)
+    return applied(sympy.exp, [b * at]) * sympy.Add(*terms)
 
 
 def gaussian(n: int, a: sympy.Expr, b: sympy.Expr, at: sympy.Expr) -> sympy.Expr:
@@ -32,7 +36,7 @@ def gaussian(n: int, a: sympy.Expr, b: sympy.Expr, at: sympy.Expr) -> sympy.Expr
     spend(5000, "this integral", "use smaller powers")
     centre, root = b / (2 * a), sympy.sqrt(a)
     z = ZERO if at.is_infinite else at - centre
-    bell = ZERO if at.is_infinite else sympy.exp(-a * z**2) / (2 * a)
+    bell = ZERO if at.is_infinite else applied(sympy.exp, [-a * z**2]) / (2 * a)
     area = sympy.sign(at) if at.is_infinite else sympy.erf(root * z)
     central = [sympy.sqrt(sympy.pi) / (2 * root) * area, -bell]  # of z^j exp(-a z²)
     for j in range(2, n + 1):
@@ -49,7 +53,7 @@ def power(a: sympy.Expr, m: int, at: sympy.Expr, facts: Facts) -> sympy.Expr:
     if facts.cannot_divide(a + 1):
         return sympy.log(at) ** (m + 1) / (m + 1)
     terms = (perm(m, j) * sympy.log(at) ** (m - j) / (-a - 1) ** j for j in range(m + 1))
-    return at ** (a + 1) / (a + 1) * sympy.Add(*terms)
+    return _raised(at, a + 1) / (a + 1) * sympy.Add(*terms)
 
 
 def _is_edge(gap: sympy.Expr, exponent: sympy.Expr, facts: Facts) -> bool:
@@ -68,7 +72,7 @@ def gamma(a: sympy.Expr, b: sympy.Expr, c: sympy.Expr, at: sympy.Expr, facts: Fa
     else:
         facts.converges_if(shape)
         tail = sympy.gamma(shape)
-    return -tail / (c * b**shape)
+    return -tail / (c * _raised(b, shape))
 
 
 def hyperbolic(a: sympy.Expr, c: sympy.Expr, m: sympy.Rational, at: sympy.Expr) -> sympy.Expr:
@@ -108,4 +112,4 @@ def beta(
             facts.converges_if(exponent)
     whole = (left, right) == (0, 1)
     part = _complete_beta(p, q) if whole else incomplete(sympy.betainc, p, q, left, right)
-    return reach**p * start**b * part
+    return _raised(reach, p) * _raised(start, b) * part

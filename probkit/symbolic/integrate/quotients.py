@@ -7,6 +7,7 @@ import sympy
 from probkit.budget import spend
 from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import cancelled, factored
+from probkit.numbers.large import substituted
 from probkit.numbers.messages import named
 from probkit.numbers.polynomials import Field
 from probkit.symbolic.integrate.facts import DivergenceError, Facts, UndecidedError
@@ -48,7 +49,7 @@ def _partial_fraction(
     top, bottom = term.as_numer_denom()
     if not bottom.has(x):
         antiderivative = sympy.Poly(term, x).integrate().as_expr()
-        return antiderivative.subs(x, high) - antiderivative.subs(x, low)
+        return substituted(antiderivative, {x: high}) - substituted(antiderivative, {x: low})
     (base, times), *others = [(f, n) for f, n in sympy.factor_list(bottom, x)[1] if f.has(x)]
     monic = sympy.Poly(base, x).monic()
     top = cancelled(term * monic.as_expr() ** times)

@@ -27,8 +27,9 @@ def zeta_sum(
             return None
         facts.converges_if(-exponent - 1)
         return scale * (sympy.zeta(-exponent) - sum(sympy.S(j) ** exponent for j in range(1, low)))
-    degree = sum(abs(power.exp) for power in term.atoms(sympy.Pow))
-    if term.free_symbols != {k} or not is_rational_function(term) or degree > _MAX_DEGREE:
+    if term.free_symbols != {k} or not is_rational_function(term):
+        return None
+    if sum(abs(int(power.exp)) for power in term.atoms(sympy.Pow)) > _MAX_DEGREE:
         return None
     top, bottom = (sympy.Poly(part, k) for part in term.as_numer_denom())
     factors = [factor for factor, _ in bottom.factor_list()[1]]
