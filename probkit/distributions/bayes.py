@@ -68,7 +68,7 @@ def posterior(
     of = _looked_up(likelihood, hypotheses) if isinstance(likelihood, Mapping) else likelihood
     if not callable(of):
         raise InputError(f"the likelihood must be a mapping or a function, not {literal(of)}")
-    of = watched(of)
+    of = watched(of, table)
     spend(15 * len(table), "this posterior", "use fewer hypotheses")
     joints: list[Any] = [
         weight * NON_NEGATIVE.read(called(of, h), f"the likelihood of {literal(h)}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property
@@ -10,7 +11,7 @@ from typing import Any, TypeVar, overload
 from probkit.budget import bounded
 from probkit.display import listed
 from probkit.distributions.data import Data, label, plain_data, tally
-from probkit.distributions.finite import Finite, Weights, merged, unified
+from probkit.distributions.finite import Finite, Weights, unified
 from probkit.distributions.parameters import NON_NEGATIVE, mass_conditions, read_masses
 from probkit.distributions.protocol import T_co, W_co
 from probkit.errors import InputError
@@ -43,7 +44,7 @@ class Categorical(Finite[T_co, W_co]):
                 f"Categorical takes a mapping {{outcome: mass}}, not {literal(masses)}: "
                 "Categorical.uniform takes equally likely outcomes"
             )
-        self._hold(Weights.of(unified(list(map(as_outcome, masses))), read_masses(masses.items())))
+        self._hold(Weights.of(map(as_outcome, masses), read_masses(masses.items())))
 
     def _hold(self, weights: Weights) -> None:
         self._set(_weights=weights, _parameters={})
@@ -53,10 +54,10 @@ class Categorical(Finite[T_co, W_co]):
         """Each item equally likely; one that is listed twice is twice as likely."""
         if not isinstance(outcomes := plain_data(outcomes), Iterable):
             raise InputError(f"outcomes must be a collection, not {literal(outcomes)}")
-        table = merged((as_outcome(outcome), 1) for outcome in in_fixed_order(outcomes))
+        table = Counter(unified(list(map(as_outcome, in_fixed_order(outcomes)))))
         if not table:
             raise InputError("there are no outcomes: a distribution needs at least one")
-        return weighted(table)
+        return weighted(dict(table))
 
     @overload
     @classmethod
@@ -88,10 +89,9 @@ class Categorical(Finite[T_co, W_co]):
     def fit(cls, data: Data) -> Categorical[Any, Fraction]:
         """The relative frequencies."""
         counts = tally(data, label, fractional=True)
-        if not (size := counts.total()):
+        if not counts.total():
             raise InputError("there are no observations to fit to")
-        whole = isinstance(size, int)
-        return weighted(dict(counts) if whole else Weights.of(counts, list(counts.values())).table)
+        return weighted(Weights.of(counts, list(counts.values())).table)
 
     def _tabulate(self) -> Weights:
         return self._weights

@@ -17,10 +17,10 @@ from probkit.budget import bounded, spend
 from probkit.distributions.finite import Finite, exactly_ordered, read_operand
 from probkit.distributions.protocol import W_co
 from probkit.errors import InputError
+from probkit.numbers import rounding
 from probkit.numbers.arithmetic import expression, total
 from probkit.numbers.comparison import compare, sign
-from probkit.numbers.conversion import Number, is_number
-from probkit.numbers.decimals import units
+from probkit.numbers.conversion import Number, as_outcome, is_number
 from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
 from probkit.numbers.notation import literal
 from probkit.numbers.rational import series_sum
@@ -36,14 +36,7 @@ def whole_part(x: object) -> Any:
     value = read_operand(x, numeric=True)
     if not is_number(value):
         raise InputError(f"expected a number, not {literal(x)}")
-    if has_symbols(value):
-        return sympy.floor(value)
-    if not is_symbolic(value):
-        return floor(value)
-    if compare(value, 0) >= 0:
-        return units(value, 0)
-    above = -units(-value, 0)
-    return above - (compare(value, above) < 0)
+    return as_outcome(rounding.floor(value)) if is_symbolic(value) else floor(value)
 
 
 def as_whole(x: Any) -> int | None:
@@ -56,7 +49,7 @@ def as_whole(x: Any) -> int | None:
 
 def only_if_whole(x: sympy.Expr, mass: sympy.Expr, inside: sympy.Basic | bool) -> sympy.Expr:
     """The mass where x is whole and the condition holds, and 0 at any other value of x."""
-    whole = x.is_integer if x.is_integer is not None else sympy.Eq(x, sympy.floor(x))
+    whole = x.is_integer if x.is_integer is not None else sympy.Eq(x, rounding.floor(x))
     return sympy.Piecewise((mass, sympy.And(whole, inside)), (0, True))
 
 

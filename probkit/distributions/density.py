@@ -68,8 +68,10 @@ class Density(Infinite[float]):
     def _at(self, x: Any) -> sympy.Expr:
         value = self._on_support(x := expression(x))
         ends = [end for end in self.bounds if x.free_symbols and end.is_Rational]
-        holes = [(self._at(e), sympy.Eq(x, e)) for e in ends if self.formula(e).has(sympy.nan)]
-        return sympy.Piecewise(*holes, (value, True))
+        lacking = (end for end in ends if self.formula(end).has(sympy.nan, sympy.zoo))
+        holes = [(self._at(end), sympy.Eq(x, end)) for end in lacking]
+        pieces = value.args if value.is_Piecewise else [(value, True)]
+        return sympy.Piecewise(*holes, *pieces) if holes else value
 
     def _at_singular_point(self, x: Any) -> sympy.Expr:
         """The limit from within the support, where the formula is 0/0 or the like."""

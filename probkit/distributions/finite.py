@@ -6,7 +6,7 @@ import sys
 from abc import abstractmethod
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, cmp_to_key, partial
 from itertools import accumulate, chain, islice, repeat
@@ -23,7 +23,7 @@ from probkit.numbers.arithmetic import expression, power, ratio, settled, total
 from probkit.numbers.comparison import compare, representatives, sign
 from probkit.numbers.conversion import Number, as_outcome, exact, is_number
 from probkit.numbers.decimals import to_decimal
-from probkit.numbers.float_literals import called
+from probkit.numbers.float_literals import called, kinds_in
 from probkit.numbers.lazy import has_symbols, holds_symbols, is_symbolic, sympy
 from probkit.numbers.logarithms import log_sum
 from probkit.numbers.notation import literal, show
@@ -55,7 +55,7 @@ class Weights(NamedTuple):
             weights, denominator = over_one_denominator(masses)
         else:
             weights, denominator = list(map(expression, masses)), 1
-        return cls(merged(zip(outcomes, weights, strict=True)), denominator)
+        return cls(merged(zip(unified(list(outcomes)), weights, strict=True)), denominator)
 
 
 def merged(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
@@ -68,10 +68,21 @@ def merged(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
 
 def unified(outcomes: list[Any]) -> list[Any]:
     """The outcomes with one spelling for each number: log(2) + log(3) is log(6)."""
-    if _RATIONAL.issuperset(map(type, outcomes)) or not any(map(is_symbolic, outcomes)):
+    if "sympy" not in sys.modules or not any(
+        issubclass(k, sympy.Basic) for k in kinds_in(outcomes)
+    ):
         return outcomes
-    same = representatives(outcomes)
-    return [same.get(outcome, outcome) for outcome in outcomes]
+    same = representatives(_leaves(outcomes))
+
+    def respelled(x: Any) -> Any:
+        return tuple(map(respelled, x)) if type(x) is tuple else same.get(x, x)
+
+    return list(map(respelled, outcomes)) if same else outcomes
+
+
+def _leaves(outcomes: Iterable[Any]) -> Iterator[Any]:
+    for x in outcomes:
+        yield from _leaves(x) if type(x) is tuple else [x]
 
 
 def _equality(left: Any, right: Any) -> sympy.Basic:
@@ -149,8 +160,9 @@ class Finite(Distribution[T_co, W_co]):
         table, denominator = self.weights()
         if self._has_symbolic_outcomes or holds_symbols(x):
             return self._at_symbol(x)
-        if x not in table and is_symbolic(x):
-            x = unified([*table, x])[-1]
+        if x not in table and any(map(is_symbolic, _leaves([x]))):
+            *known, x = unified([*table, x])
+            table = dict(zip(known, table.values(), strict=True))
         return ratio(table.get(x, 0), denominator)
 
     def _read_datum(self, observation: Any) -> Any:
@@ -292,7 +304,7 @@ class Finite(Distribution[T_co, W_co]):
         from probkit.distributions.categorical import weighted
 
         table, whole = self.weights()
-        function = watched(function)
+        function = watched(function, table)
         images = unified([as_outcome(called(function, x)) for x in self.support])
         return weighted(merged(zip(images, map(table.get, self.support), strict=True)), whole)
 

@@ -12,7 +12,7 @@ from probkit.io.frames import plain_list, read_frame
 from probkit.numbers.arithmetic import expression, total
 from probkit.numbers.comparison import provably_zero, sign
 from probkit.numbers.conversion import Number, NumberLike, exact
-from probkit.numbers.lazy import sympy
+from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
 from probkit.numbers.notation import literal, show
 
 
@@ -43,6 +43,9 @@ class Range(NamedTuple):
         number = exact(value)
         if not self.admits(number):
             raise InputError(f"{name} must be {self.description}, not {show(number)}")
+        if is_symbolic(number) and not has_symbols(number):  # an end has one spelling
+            ends = (end for end in (self.low, self.high) if end is not None)
+            return next((exact(end) for end in ends if sign(number - end) == 0), number)
         return number
 
     def conditions(self, value: Number | int) -> list[sympy.Basic]:
@@ -80,9 +83,11 @@ def read_masses(masses: Iterable[tuple[object, NumberLike]]) -> list[Number]:
     """Probabilities that sum to 1: exactly, or by a constraint on two or more symbols."""
     numbers = []
     for outcome, mass in masses:
-        numbers.append(exact(mass))
-        if not PROBABILITY.admits(numbers[-1]):
-            PROBABILITY.read(mass, f"the mass of {literal(outcome)}")
+        number = exact(mass)
+        plain = isinstance(number, Fraction) and PROBABILITY.admits(number)
+        numbers.append(
+            number if plain else PROBABILITY.read(mass, f"the mass of {literal(outcome)}")
+        )
     mass = total(numbers)
     if isinstance(mass, Fraction):
         valid = mass == 1

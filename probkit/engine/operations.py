@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from probkit.distributions.finite import exactly_ordered
 from probkit.engine.gaps import Gap, is_missing, missing, unwrapped, with_gaps
 from probkit.errors import InputError, LimitError, UndefinedError
+from probkit.numbers import rounding
 from probkit.numbers.arithmetic import expression, power
 from probkit.numbers.comparison import is_zero, pay_for_signs
 from probkit.numbers.conversion import as_outcome, is_number
@@ -240,7 +241,7 @@ class WholeQuotient(Quotient):
         return operator.floordiv
 
     def formula(self, top: sympy.Expr, bottom: sympy.Expr) -> sympy.Expr:
-        return sympy.floor(top / bottom)
+        return rounding.floor(top / bottom)
 
 
 class Remainder(Quotient):
@@ -250,8 +251,7 @@ class Remainder(Quotient):
         return operator.mod
 
     def formula(self, top: sympy.Expr, bottom: sympy.Expr) -> sympy.Expr:
-        # sympy 1.14 gets the remainder of a multiple of a remainder wrong.
-        return sympy.Mod(top.replace(sympy.Mod, lambda p, q: p - q * sympy.floor(p / q)), bottom)
+        return rounding.remainder(top, bottom)
 
 
 class Power(_Infix):
@@ -273,6 +273,10 @@ class Magnitude(Operation):
         return abs
 
     def on_symbols(self, values: Sequence[Any], latents: Latents | None) -> Any:
+        from probkit.numbers.algebra import size
+        from probkit.numbers.polynomials import pay
+
+        pay(1000 * size(values[0]))
         pay_for_signs(values[0])
         return abs(values[0])
 

@@ -54,6 +54,10 @@ class Rule(ABC):
     is_conclusive = True
     """If it finds no value, has the query none? Two terms without a mean may have a difference."""
 
+    def blamed(self, error: UndefinedError) -> UndefinedError:
+        """What to say of the query when a part has no value."""
+        return error
+
     @abstractmethod
     def run(self, *values: Number) -> Number:
         """The answer, from those of the parts."""
@@ -103,7 +107,10 @@ class Planner:
         raise next(error for kind in order for error in refusals if isinstance(error, kind))
 
     def _applied(self, rule: Rule, query: Query) -> Plan:
-        parts = list(map(self._remembered, rule.parts))
+        try:
+            parts = list(map(self._remembered, rule.parts))
+        except UndefinedError as error:
+            raise rule.blamed(error) from None
         values = [part.value for part in parts]
         value = rule.run(*values)
         if formulas := list(filter(has_symbols, values)):

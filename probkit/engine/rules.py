@@ -37,8 +37,9 @@ from probkit.engine.relations import AND, Comparison
 from probkit.engine.rewrite import linear_terms
 from probkit.engine.samples.statistics import Draws, may_hold_samples
 from probkit.engine.unknowns.space import SPACE, Expansion
-from probkit.errors import LimitError
+from probkit.errors import LimitError, UndefinedError
 from probkit.numbers.arithmetic import product, ratio, settled, total
+from probkit.numbers.comparison import sign
 from probkit.numbers.conversion import Number, is_number
 from probkit.numbers.lazy import has_symbols
 
@@ -313,6 +314,11 @@ class Linearity(Rule):
     def __init__(self, terms: Terms, offset: Any, given: Sequence[Node]) -> None:
         self.terms, self.offset = terms, offset
         self.parts = [Mean(term, given) for term in terms]
+
+    def blamed(self, error: UndefinedError) -> UndefinedError:
+        if all(sign(scale) == 1 for scale in self.terms.values()):
+            return error
+        return UndefinedError(f"for one of the variables that it adds or subtracts, {error}")
 
     def run(self, *values: Number) -> Number:
         return settled(total([self.offset, *map(operator.mul, self.terms.values(), values)]))

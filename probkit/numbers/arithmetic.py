@@ -10,7 +10,7 @@ from math import isqrt
 from probkit.budget import require, spend
 from probkit.errors import UndefinedError
 from probkit.numbers.conversion import Number, exact
-from probkit.numbers.lazy import flint, sympy
+from probkit.numbers.lazy import flint, has_symbols, sympy
 from probkit.numbers.rational import (
     coprime_fraction,
     fraction,
@@ -167,4 +167,4 @@ def square_root(value: Number) -> sympy.Expr:
     """As a sympy expression, even if it is rational."""
     if not isinstance(value, int | Fraction) and value.is_Piecewise:
         return sympy.Piecewise(*[(sympy.sqrt(piece), where) for piece, where in value.args])
-    return expression(power(exact(value), Fraction(1, 2)))
+    return expression(power(value if has_symbols(value) else exact(value), Fraction(1, 2)))

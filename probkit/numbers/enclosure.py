@@ -110,6 +110,8 @@ def incomplete_beta(a: arb, b: arb, low: arb, high: arb, *, regularized: bool = 
 def _polygamma(order: arb, x: arb) -> arb:
     if order.is_zero():
         return x.digamma()
+    if not (order.is_integer() and order > 0):
+        return arb.nan()
     return (order + 1).cos_pi() * order.fac() * (order + 1).zeta(x)
 
 

@@ -27,6 +27,7 @@ from probkit.numbers.gammas import in_gammas
 from probkit.numbers.large import substituted
 from probkit.numbers.logarithms import split_logs
 from probkit.numbers.polynomials import pay
+from probkit.numbers.rounding import ceiling, floor
 
 _STEPS_TO_PROVE = 5_000_000
 _FEW_VALUES = 12  # a whole number with no more values in a range is given each in turn
@@ -88,10 +89,10 @@ def _cases(pair: sympy.Tuple, relations: list[Relational]) -> Iterator[sympy.Tup
         if (amount <= low) is sympy.true or (amount >= high) is sympy.true:
             continue
         if amount.is_integer:
-            first = sympy.floor(low) + 1
+            first = floor(low) + 1
             first = max(first, 1 if amount.is_positive else 0) if amount.is_nonnegative else first
             if high - first <= _FEW_VALUES:
-                points += map(sympy.Integer, range(first, sympy.ceiling(high)))
+                points += map(sympy.Integer, range(first, ceiling(high)))
                 continue
         ends = [end + way for end, way in ((low, 1), (high, -1)) if end.is_finite]
         case = where(sympy.Add(*ends) / max(len(ends), 1))

@@ -6,7 +6,7 @@ A power or factorial with too many digits to write out is held as it is written.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from operator import is_
 from typing import Any
 
@@ -20,10 +20,16 @@ from probkit.numbers.conversion import Number, exact
 from probkit.numbers.enclosure import ball
 from probkit.numbers.notation import latex, show
 from probkit.numbers.polynomials import pay
+from probkit.numbers.rounding import ceiling, floor, remainder
 
 _MAX_BITS = 200_000
 _MAX_ORDER = 200
 _MAX_UNITS = 500  # sympy adds one fraction for each unit of a polygamma's argument
+_ROUNDINGS: dict[type, Callable[..., sympy.Expr]] = {
+    sympy.floor: floor,
+    sympy.ceiling: ceiling,
+    sympy.Mod: remainder,
+}
 
 
 class Large(Certified, sympy.AtomicExpr):  # type: ignore[misc]  # sympy has no types
@@ -157,6 +163,10 @@ def applied(function: type[sympy.Expr], parts: list[sympy.Expr]) -> sympy.Expr:
         return sign * Large(function, abs(parts[0]), *parts[1:])
     if function is sympy.Pow and parts[1].is_Rational and parts[0] != 0:
         return expression(power(*map(exact, parts)) if parts[0].is_Rational else power(*parts))
+    if issubclass(function, sympy.betainc):
+        a, b, low, high = parts
+        if (a.is_nonpositive and low == 0) or (b.is_nonpositive and high == 1):
+            return sympy.nan
     if function in _OF_HIGH_ORDER and type(held := incomplete(function, *parts)) is not function:
         return held
     if function in (sympy.lowergamma, sympy.uppergamma) and (2 * parts[0]).is_Integer:
@@ -165,10 +175,14 @@ def applied(function: type[sympy.Expr], parts: list[sympy.Expr]) -> sympy.Expr:
         pay(order * (300 + order + 5000 * roots) + 100 * _bits(z.as_coeff_Mul(rational=True)[0]))
     if function is sympy.polygamma and parts[1].is_Rational and parts[1] > _MAX_UNITS:
         return function(*parts, evaluate=False)
+    if function in _ROUNDINGS:
+        return _ROUNDINGS[function](*parts)
     if function is sympy.exp:
         _pay_for_logarithms(parts[0])
     if function in (sympy.Max, sympy.Min):  # sympy compares each pair
         pay(1000 * sum(bool(part.free_symbols) for part in parts) * len(parts))
+        if any(part is sympy.nan or part.is_extended_real is False for part in parts):
+            return sympy.nan
     if function is sympy.Add:
         return expression(total(parts))
     # Python reduces a fraction in quadratic time.

@@ -27,9 +27,9 @@ from probkit.numbers.basic_functions import (
 )
 from probkit.numbers.branches import KINKS, resolved
 from probkit.numbers.certified import Accumulation
-from probkit.numbers.enclosure import enclose
 from probkit.numbers.indicator import Indicator
 from probkit.numbers.quadrature import DivergenceError, integrals, integrated
+from probkit.numbers.rounding import ceiling, floor
 from probkit.numbers.tails import Tail, doublings
 
 _K = sympy.Symbol("k", integer=True)
@@ -51,17 +51,13 @@ def certified_sum(term: sympy.Expr, k: sympy.Symbol, low: Any, high: Any) -> sym
     >>> total, total.evalf(10)
     (Sum(1/(k**3 + 1), (k, 0, oo)), 1.686503342)
     """
-    return CertifiedSum.proved(term, k, _whole(low, sympy.ceiling), _whole(high, sympy.floor))
+    return CertifiedSum.proved(term, k, ceiling(_constant(low)), floor(_constant(high)))
 
 
-def _whole(end: Any, rounding: type[sympy.Function]) -> sympy.Expr:
-    end = sympy.sympify(end, strict=True)
-    if end.is_Rational or end.is_infinite:
-        return rounding(end)
-    found = None if end.free_symbols else enclose(rounding(end, evaluate=False), 256).unique_fmpz()
-    if found is None:
+def _constant(end: Any) -> sympy.Expr:
+    if (end := sympy.sympify(end, strict=True)).free_symbols:
         raise UnsupportedError(f"a sum that ends at {end} has no closed form here: use a number")
-    return sympy.Integer(int(found))
+    return end
 
 
 class CertifiedSum(Accumulation):
@@ -88,6 +84,9 @@ def _runs(term: sympy.Expr, low: Any, high: Any) -> list[tuple[sympy.Expr, int |
     if low.is_infinite and high.is_infinite:
         return _runs(term, low, sympy.S.NegativeOne) + _runs(term, sympy.S.Zero, high)
     place = high - _J if low.is_infinite else low + _J
+    # To find the sign of (j + 1)**n inside a function, sympy multiplies it out.
+    powers = (p for f in term.atoms(sympy.Function) for p in f.atoms(sympy.Pow) if p.base == _K)
+    pay(15 * max((int(p.exp) ** 2 for p in powers if p.exp.is_Integer), default=0) * (place != _J))
     moved = in_basic_functions(in_basic_functions(term, _K).xreplace({_K: place}), _J)
     return [(moved, None if (high - low).is_infinite else int(high - low) + 1)]
 

@@ -9,14 +9,15 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
-from itertools import islice
+from functools import lru_cache, partial
+from itertools import islice, pairwise
 from types import CodeType, FrameType, FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from probkit.errors import UnsupportedError
-from probkit.numbers.conversion import is_number
-from probkit.numbers.lazy import has_symbols
+from probkit.numbers.comparison import is_zero
+from probkit.numbers.conversion import exact, is_number
+from probkit.numbers.lazy import has_symbols, is_symbolic
 from probkit.numbers.messages import named
 
 LIBRARIES = ("sympy", "mpmath", "probkit", "fractions")
@@ -47,25 +48,50 @@ def _held_by(value: Any) -> Iterator[Any]:
         yield from value.values() if isinstance(value, dict) else value
 
 
-def _may_meet_symbols(function: Callable[[Any], Any]) -> bool:
-    found: list[Any] = [function]
+def _may_meet_sympy(*held: Any) -> bool:
+    found = list(held)
     for value in found:
-        if has_symbols(value):
+        if is_symbolic(value):
             return True
         found += islice(_held_by(value), _MAX_SEARCHED - len(found))
     return False
 
 
+class TruthTest(NamedTuple):
+    """The instruction whose result `if`, `not`, `and` or `or` takes as true or false."""
+
+    offsets: range
+    argument: Any
+    """The name of a variable, if it reads or writes one."""
+
+
+@lru_cache(maxsize=256)
+def truth_tests(code: CodeType) -> list[TruthTest]:
+    from dis import get_instructions
+
+    steps = (s for s in get_instructions(code) if s.opname not in ("COPY", "EXTENDED_ARG"))
+    return [
+        TruthTest(range(step.offset, test.offset), step.argval)
+        for step, test in pairwise(steps)
+        if any(word in test.opname for word in ("IF_TRUE", "IF_FALSE", "UNARY_NOT", "TO_BOOL"))
+    ]
+
+
 def refuse_equality(frame: FrameType, *_: Any) -> None:
-    """Raise if the frame is the user's == between a formula and a number."""
-    if frame.f_code.co_name in ("__eq__", "__ne__") and (caller := frame.f_back):
-        pair = [frame.f_locals.get(name) for name in frame.f_code.co_varnames[:2]]
-        formulas = list(filter(has_symbols, pair))
-        if len(formulas) == 1 and package_of(caller) not in LIBRARIES and all(map(is_number, pair)):
-            raise UnsupportedError(
-                f"the function uses == or in on {named(formulas[0])} and a number, which depends "
-                "on its symbols: compare the variable itself, as in X == a"
-            )
+    """Raise if the frame is the user's ==, and spelling would make it wrong."""
+    asked = frame.f_code.co_name in ("__eq__", "__ne__") and frame.f_back
+    if not asked or package_of(asked) in LIBRARIES:
+        return
+    left, right = (frame.f_locals.get(name) for name in frame.f_code.co_varnames[:2])
+    if not (is_symbolic(left) and is_number(left) and is_number(right)) or left == right:
+        return
+    pair = exact(left), exact(right)
+    formulas = sum(map(has_symbols, pair))
+    if formulas == 1 or (not formulas and is_zero(pair[0] - pair[1])):
+        raise UnsupportedError(
+            f"the function uses == or in on {named(pair[0])} and {named(pair[1])}, which Python "
+            "compares by their spelling: compare the variable itself, as in X == a"
+        )
 
 
 def _watching(function: Callable[[Any], Any], value: Any) -> Any:
@@ -77,7 +103,7 @@ def _watching(function: Callable[[Any], Any], value: Any) -> Any:
         sys.settrace(previous)
 
 
-def watched(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """The function, made to refuse to ask whether a formula equals a number."""
-    doubtful = "sympy" in sys.modules and _may_meet_symbols(function)
+def watched(function: Callable[[Any], Any], *values: Any) -> Callable[[Any], Any]:
+    """The function, made to refuse an == that is wrong. It will be called on these values."""
+    doubtful = "sympy" in sys.modules and _may_meet_sympy(function, *values)
     return partial(_watching, function) if doubtful else function

@@ -14,6 +14,7 @@ from probkit.numbers.comparison import compare
 from probkit.numbers.enclosure import ball, precision
 from probkit.numbers.polynomials import pay
 from probkit.numbers.roots import Root
+from probkit.numbers.rounding import ceiling, floor
 from probkit.symbolic.cases import BRANCHING, corners
 from probkit.symbolic.cells import Cell
 from probkit.symbolic.regions import End, Ends
@@ -55,7 +56,7 @@ class Curve(NamedTuple):
             raise UnsupportedError(f"no maximum is proved: a whole interval of {self.x} is flat")
         inside = [p for p, turn in zip(points, pairwise(signs), strict=True) if turn == (1, -1)]
         if self.whole:  # the best whole number is next to a peak
-            inside = [side(p) for p in inside for side in (sympy.floor, sympy.ceiling)]
+            inside = [side(p) for p in inside for side in (floor, ceiling)]
         peaks = [self.ends.low] * (signs[0] < 0) + [End(point, True) for point in inside]
         return list(dict.fromkeys(peaks + [self.ends.high] * (signs[-1] > 0)))
 

@@ -15,6 +15,7 @@ from probkit.numbers.algebra import differentiated, factored, size
 from probkit.numbers.comparison import sign
 from probkit.numbers.enclosure import ball, precision
 from probkit.numbers.normal_forms import tidy
+from probkit.numbers.rounding import first_whole
 from probkit.symbolic.cases import Splitter
 from probkit.symbolic.cells import (
     Cell,
@@ -245,10 +246,7 @@ class _Prover(NamedTuple):
 def _end(row: Inequality, x: sympy.Symbol) -> sympy.Expr:
     """The last point at which an inequality holds, or its limit."""
     bound, rising = threshold(row, x), (row.slope(x) or 0) > 0
-    if not x.is_integer:
-        return bound
-    inward, outward = (sympy.ceiling, sympy.floor)[:: 1 if rising else -1]
-    return outward(bound) + (1 if rising else -1) if row.strict else inward(bound)
+    return first_whole(bound, 1 if rising else -1, row.strict) if x.is_integer else bound
 
 
 def _difficulty(amount: sympy.Expr, cell: Cell, x: sympy.Symbol) -> tuple[int, bool]:

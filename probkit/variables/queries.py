@@ -15,10 +15,10 @@ from probkit.engine.relations import AND, Comparison
 from probkit.engine.rules import Covariance, Mean, Probability
 from probkit.engine.samples.statistics import may_hold_samples
 from probkit.engine.unknowns.space import holds_unknowns
-from probkit.errors import InputError, UndefinedError
+from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression, settled, square_root
 from probkit.numbers.conversion import Number, as_outcome
-from probkit.numbers.lazy import sympy
+from probkit.numbers.lazy import has_symbols, sympy
 from probkit.variables.combinations import joint
 from probkit.variables.events import Event, as_event
 from probkit.variables.random_variable import (
@@ -35,6 +35,15 @@ W = TypeVar("W")
 # The built-in sum of no variables is 0, so its type always allows an int.
 Quantity: TypeAlias = "RandomVariable[int | float | Fraction, W] | int"
 Variable: TypeAlias = "RandomVariable[Any, Any]"
+
+
+def _defined(value: Any) -> Any:
+    if has_symbols(value) and value.has(sympy.nan):
+        raise UnsupportedError(
+            "given that variable, the answer exists at only some values of its symbols: give "
+            "them assumptions, such as positive=True"
+        )
+    return as_outcome(value)
 
 
 class Condition(NamedTuple):
@@ -66,7 +75,7 @@ class Condition(NamedTuple):
         if whole.mass() == 0:
             raise impossible()
         if (parts := whole.by_last()) is not None:
-            table = {value: as_outcome(settled(read(part))) for value, part in parts.items()}
+            table = {value: _defined(settled(read(part))) for value, part in parts.items()}
             return variable(Apply(Lookup(table), [self.known]))
         point = whole.stand_in(-1)
         seen = Apply(Comparison("==", point), [self.known])

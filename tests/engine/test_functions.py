@@ -6,7 +6,7 @@ from fractions import Fraction as F
 
 import pytest
 from sympy import Rational as R
-from sympy import Symbol, exp
+from sympy import Symbol, exp, floor, log
 
 import probkit as pk
 from probkit import E, P
@@ -69,6 +69,28 @@ def test_an_outcome_cannot_be_compared_with_a_symbol_in_any_function():
         lambda: pk.posterior(die, lambda h: 1 + (h == a)),
     ]
     for call in calls:
-        with pytest.raises(pk.UnsupportedError, match="a and a number"):
+        with pytest.raises(pk.UnsupportedError, match="spelling"):
             call()
     assert pk.E(pk.RandomVariable(die).map(lambda v: a if v == 1 else 0)) == a / 6
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda u: int(not floor(100 * u) % 17),
+        lambda u: floor(100 * u) % 17 or 17,
+        lambda u: int(bool(floor(100 * u) % 17)),
+        lambda u: rest if (rest := floor(100 * u) % 17) else 17,
+        lambda u: 2 * (floor(1000 * u) % 997) % 1999,
+    ],
+)
+def test_a_function_is_refused_where_a_formula_would_mislead_it(function):
+    with pytest.raises(pk.UnsupportedError, match="passed a symbol"):
+        E(RV(pk.Uniform(0, 1)).map(function))
+
+
+def test_a_function_cannot_compare_two_spellings_of_a_number():
+    logs = RV(pk.Die()).map(log) + RV(pk.Die(3)).map(log)
+    with pytest.raises(pk.UnsupportedError, match="spelling"):
+        P(logs.satisfies(lambda v: v == log(6)))
+    assert P(logs == log(6)) == F(3, 18)

@@ -45,7 +45,33 @@ def waves():
     return E(U.map(lambda u: cos(2 * pi * n * u) * cos(2 * pi * m * u)))
 
 
+NEARLY_ONE = 1 + exp(-25)
+
+
+def two_spellings(u):
+    return Piecewise((log(6), u < R(1, 2)), (log(2) + log(3), True))
+
+
+def rest_of_stick(start):
+    return pk.Uniform(start, 1)
+
+
 VALUES = {
+    "a quotient just short of whole": (lambda: E(X // NEARLY_ONE), R(5, 2)),
+    "a bound just past a count": (lambda: P(G < 3 * NEARLY_ONE), R(7, 8)),
+    "a count and a number just beside it": (lambda: P(G - sympy.erfc(20) == 3), 0),
+    "a value in two spellings": (lambda: U.map(two_spellings).distribution().cdf(2), 1),
+    "outcomes that meet at 0": (
+        lambda: (a * Z.map(sympy.sign)).distribution().pmf(0).subs(a, 0),
+        1,
+    ),
+    "one item listed twice": (lambda: pk.Categorical.uniform([NOUGHT, 0]).entropy(), 0),
+    "children with one outcome": (lambda: entropy(B.then({0: {NOUGHT: 1}, 1: {0: 1}})), 0),
+    "tuples in two spellings": (lambda: entropy(B.map(lambda v: (v * NOUGHT, 1))), 0),
+    "a chance that is 1": (lambda: pk.Binomial(3, 1 + NOUGHT).quantile(0), 3),
+    "a parent given at its end": (lambda: E(U.then(rest_of_stick), given=a == U).subs(a, 1), 1),
+    "a given reciprocal": (lambda: E(Z, given=1 / Z == 2), R(1, 2)),
+    "a remainder of twice a remainder": (lambda: E(G.map(lambda g: 2 * (g % 3) % 5)), R(16, 7)),
     "a wave of a frequency that can be 0": (lambda: E((2 * pi * U * N).map(cos)), exp(-3)),
     "its square": (lambda: E((pi * U * N).map(cos) ** 2), (1 + exp(-3)) / 2),
     "two waves that differ": (lambda: waves().subs({n: 2, m: 3}), 0),
@@ -236,6 +262,8 @@ VALUES_OR_REFUSALS = {
 }
 
 NO_VALUE = {
+    "a child of a parent at its end": lambda: E(U.then(rest_of_stick), given=U == 1),
+    "a polygamma of order 1/2": lambda: pk.to_decimal(sympy.polygamma(R(1, 2), sqrt(2))),
     "a pole at an end that is a count": lambda: E(T ** "-4/3", given=[T > N, N < 2]),
     "at the other end": lambda: E((N + 1 - U) ** "-4/3" * U ** "1/2", given=N < 2),
     "a divisor of 0": lambda: E(U / NOUGHT),

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from probkit.budget import require, spend
 from probkit.distributions.counting import Counting
-from probkit.distributions.finite import Finite, Weights, merged
+from probkit.distributions.finite import Finite, Weights, merged, unified
 from probkit.distributions.protocol import Distribution
 from probkit.engine.finite.associative import associated
 from probkit.engine.finite.columns import Column, Tables, Tuples, outer_product
@@ -184,7 +184,8 @@ class Engine(Tables):
             ]
         groups = list(map(entries.__getitem__, parent.values))
         spend(2 * sum(map(len, groups)), "this query", "give the parent fewer values")
-        column = self.variable(list(places)) if len(places) != 1 else Column((), list(places))
+        outcomes = unified(list(places))
+        column = self.variable(outcomes) if len(places) != 1 else Column((), outcomes)
         keyed = zip(self.assignments(parent.scope), groups, strict=True)
         width = len(parent.scope + column.scope)
         table = {(*key, place)[:width]: weight for key, group in keyed for place, weight in group}

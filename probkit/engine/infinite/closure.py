@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
+from probkit.budget import spend
 from probkit.distributions.finite import Weights
 from probkit.distributions.infinite import Infinite
 from probkit.distributions.protocol import Distribution
@@ -139,6 +140,7 @@ def _integrated(engine: Engine, column: Column, since: int) -> Column:
         or not latents.laws
     ):
         return column
+    spend(30 * len(column.values), "a symbolic table this large", "ask about fewer values")
     (prior,) = take_priors(engine, [column], since)
     masses: defaultdict[Any, sympy.Expr] = defaultdict(lambda: sympy.S.Zero)
     for value, weight in zip(column.values, prior.weights or [1] * prior.size, strict=True):

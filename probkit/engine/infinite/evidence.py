@@ -36,10 +36,14 @@ def mixture_of(
     for key, weight in table.items():
         mass = expression(engine.ring.ratio(weight, scale)) * likelihood
         (values, gaps), (truths, open_gaps) = unwrapped(key[:width]), AND.inherited(key[width:])
-        marked = list(zip(map(sympy.sympify, truths), observed, strict=True))
+        bare, own_gaps = unwrapped(key[width:])  # an observation stays an equation, beside its gaps
+        marked = [
+            (sympy.sympify(own if seen and own is not None else truth), seen)
+            for truth, own, seen in zip(truths, bare, observed, strict=True)
+        ]
         plain = tuple(c for c, seen in marked if not seen and c is not sympy.true)
         if any(observed):  # a gap of probability 0 may lie just at what is seen
-            gaps += unwrapped(key[width:])[1]
+            gaps += own_gaps
         doubts += [(Row((), mass, ()), gap) for gap in open_gaps]
         if mass != 0:
             rows.append(Row(tuple(values), mass, plain, gaps=tuple(gaps)))
@@ -50,8 +54,24 @@ def mixture_of(
     zeros = {zero for row in rows for zero in row.zeros}
     if any(x.is_positive and substituted(z, {x: 0}) == 0 for z in zeros for x in latents.among(z)):
         raise ZeroSeenError
-    _require_defined([(row, gap) for row in rows for gap in row.gaps], latents)
+    _keep_off_edges(rows, latents)
+    seen = latents.among(list(zeros))
+    edges = [gap for gap in latents.edges if latents.among(gap.where) <= seen]
+    _require_defined([(row, gap) for row in rows for gap in (*row.gaps, *edges)], latents)
     return Mixture([row for row in rows if not is_missing(row.gaps)], latents)
+
+
+def _keep_off_edges(rows: list[Row], latents: Latents) -> None:
+    """Given X == t, the symbol t is not at a point where a child of X has no distribution."""
+    for zero in set.intersection(*[set(row.zeros) for row in rows] or [set()]):
+        x, *others = latents.among(zero)
+        root = sympy.expand_mul(x - zero if x in zero.args else x + zero)
+        if not others and root.free_symbols and not latents.among(root):
+            inside = [
+                sympy.Not(gap.where) for gap in latents.edges if latents.among(gap.where) == {x}
+            ]
+            facts = [c.xreplace({x: root}) for c in inside] + [root > 0] * bool(x.is_positive)
+            latents.known.update(dict.fromkeys(c for c in facts if c.is_Relational))
 
 
 def _require_defined(doubts: list[tuple[Row, Gap]], latents: Latents) -> None:

@@ -21,6 +21,7 @@ from probkit.numbers.comparison import allows, sample_points
 from probkit.numbers.conversion import as_outcome, is_number
 from probkit.numbers.lazy import has_symbols
 from probkit.numbers.normal_forms import tidy
+from probkit.numbers.rounding import ceiling
 from probkit.symbolic.cases import KINKS, Splitter
 from probkit.symbolic.cells import Cell, cell_of, interval, symbols_of, threshold
 from probkit.symbolic.integrate.facts import Facts
@@ -64,6 +65,8 @@ class Latents:
         """Values of the parameters at which a variable divides by 0."""
         self.verified: set[Hashable] = set()
         """Each function of the user's with a formula that it has been seen to agree with."""
+        self.edges: list[Gap] = []
+        """Points at which a child has no distribution. One counts only if it is given."""
         self._doubts: dict[Hashable, list[Gap]] = {}
 
     def new(self, distribution: Distribution[Any, Any]) -> Any:
@@ -106,7 +109,10 @@ class Latents:
             f"{repr(model).partition('(')[0]} distribution, with a parameter out of range or a "
             "negative density: rule them out with given="
         )
-        return [Gap(~doubt, error) for doubt in doubts if splitter.all_of([~doubt], facts)]
+        gaps: list[Gap] = []
+        for doubt in doubts:
+            (gaps if splitter.all_of([~doubt], facts) else self.edges).append(Gap(~doubt, error))
+        return gaps
 
     def points(
         self, symbols: set[sympy.Symbol], constants: Iterable[sympy.Rational]
@@ -152,7 +158,7 @@ class Latents:
         while pending:
             distribution, point = self.laws[pending.pop()]
             found.update(symbols_of_point(point))
-            pending = (pending | self.among(list(distribution.free_symbols))) - found
+            pending |= self.among(list(distribution.free_symbols)) - found
         ordered = (self.laws[symbol] for symbol in sorted(found, key=lambda s: s.dummy_index))
         return list({id(law): law for law in ordered}.values())
 
@@ -239,7 +245,7 @@ class Latents:
             for row in cell:
                 side, end = row.slope(x) or 0, threshold(row, x)
                 excluded = x.is_integer and row.strict == (side < 0)
-                areas[side] = model.cdf(sympy.ceiling(end) - 1 if excluded else end)
+                areas[side] = model.cdf(ceiling(end) - 1 if excluded else end)
             chance += areas[-1] - areas[1]
         return chance
 

@@ -12,6 +12,7 @@ import sympy
 from probkit.distributions.categorical import weighted
 from probkit.distributions.continuous import Continuous, derived
 from probkit.distributions.families.multivariate_gaussian import MultivariateGaussian, factored
+from probkit.distributions.finite import merged, unified
 from probkit.distributions.mixed import Mixed
 from probkit.distributions.outline import Outline
 from probkit.distributions.protocol import Distribution
@@ -33,6 +34,7 @@ from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import provably_zero
 from probkit.numbers.conversion import as_outcome, is_number
 from probkit.numbers.large import substituted
+from probkit.numbers.lazy import has_symbols
 from probkit.numbers.polynomials import pay
 from probkit.symbolic.cases import KINKS
 from probkit.symbolic.cells import Cell, cell_of
@@ -52,6 +54,8 @@ def distribution_of(mixture: Mixture) -> Distribution[Any, Any]:
     if _is_one_draw(mixture):
         return mixture.latents.laws[next(iter(mixture.latents.among(values)))][0]
     if (outcomes := _finitely_many(mixture)) is not None:
+        if any(map(has_symbols, outcomes)) and all(map(is_number, values)):
+            return _with_atoms(mixture)  # two may be equal, and must not both get the mass
         masses = {x: mixture.chance(lambda value, x=x: related("==", value, x)) for x in outcomes}
         return weighted(in_order({x: mass for x, mass in masses.items() if mass != 0}), whole=1)
     if all(isinstance(value, tuple) and all(map(is_number, value)) for value in values):
@@ -110,7 +114,7 @@ def _finitely_many(mixture: Mixture) -> list[Any] | None:
             if points is None:
                 return None
             found.update(dict.fromkeys(points))
-    return list(found)
+    return list(dict.fromkeys(unified(list(found))))
 
 
 def _cases(row: Row, latents: Latents) -> Iterator[tuple[Cell, sympy.Expr, Sequence[Any] | None]]:
@@ -172,7 +176,8 @@ def _with_atoms(mixture: Mixture) -> Distribution[Any, Any]:
                 resting.setdefault(point, []).append(
                     part._replace(conditions=part.conditions + there)
                 )
-    masses = {point: Mixture(rows, latents).over(mixture) for point, rows in resting.items()}
+    parts = merged(zip(unified(list(resting)), resting.values(), strict=True))
+    masses = {point: Mixture(rows, latents).over(mixture) for point, rows in parts.items()}
     atoms = in_order({point: mass for point, mass in masses.items() if mass != 0})
     if not atoms:
         return _density(mixture)

@@ -32,7 +32,9 @@ from probkit.numbers.comparison import differs, sample_points
 from probkit.numbers.conversion import as_outcome, exact, is_number
 from probkit.numbers.float_literals import called
 from probkit.numbers.lazy import has_symbols, is_symbolic
-from probkit.numbers.watching import LIBRARIES, package_of, refuse_equality, watched
+from probkit.numbers.rounding import remainder
+from probkit.numbers.watching import LIBRARIES, package_of, refuse_equality, truth_tests, watched
+from probkit.symbolic.cases import KINKS
 from probkit.symbolic.singularities import Point
 
 if TYPE_CHECKING:
@@ -44,12 +46,16 @@ _STEPS_TO_TRACE = 600
 _TOO_MANY = "calling the function on symbols", "give its argument fewer values"
 # To these, a symbol is an indeterminate and no number: gcd(k, 3) is 1.
 _FORMAL = ("sympy.polys", "sympy.ntheory")
+_DECORATORS = "sympy.core.decorators"
 _REWRITINGS = ("factor", "cancel", "together", "apart")
 _BY_SPELLING = {
     **dict.fromkeys(["__eq__", "__ne__"], "uses == or in, which a symbol cannot answer"),
     **dict.fromkeys(["__str__", "__repr__", "__format__"], "turns the symbol into text"),
     "__class__": "asks for the symbol's type",
 }
+_BRANCHES = "asks whether a formula is true, with if, not, or or bool"
+# Python's own functions make no call that could be watched.
+_UNSEEN = {"type": _BY_SPELLING["__class__"], "bool": _BRANCHES}
 _DIVISOR_PLACES = {
     f"__{side}{name}__": place
     for name in ("truediv", "floordiv", "mod")
@@ -90,7 +96,8 @@ class Unknown:
 def _arithmetic(name: str, reflected: bool) -> Callable[..., Any]:
     def method(self: Unknown, *others: Any) -> Any:
         values = [self._value, *[expression(exact(other)) for other in as_outcome(others)]]
-        return Unknown(getattr(operator, name)(*(values[::-1] if reflected else values)))
+        apply = remainder if name == "mod" else getattr(operator, name)
+        return Unknown(apply(*(values[::-1] if reflected else values)))
 
     method.__code__ = method.__code__.replace(co_name=f"__{'r' * reflected}{name}__")
     return method
@@ -156,14 +163,32 @@ class _Trace:
         module, outermost = frame.f_globals.get("__name__") or "", not self._in_library
         if outermost:
             if package_of(frame) not in LIBRARIES:
-                self.faults += [_BY_SPELLING["__class__"]] * ("type" in frame.f_code.co_names)
-                return None
+                names = frame.f_code.co_names
+                self.faults += [fault for name, fault in _UNSEEN.items() if name in names]
+                return self._in_function if truth_tests(frame.f_code) else None
             self._in_library = self._at_entry = True
+            self._name, self._asked = "", []
             frame.f_trace_lines = False
-        if self._at_entry and module != "sympy.core.decorators":
+        # An operator is reached through decorators, which first convert its operand.
+        decorated = frame.f_back and frame.f_back.f_globals.get("__name__") == _DECORATORS
+        is_call = outermost or (decorated and module != "sympy.core.sympify")
+        if self._at_entry and is_call and module != _DECORATORS:
             self._at_entry = False
             self._note(frame.f_code.co_name, frame)
         return self._leave if outermost else None
+
+    def _in_function(self, frame: FrameType, event: str, argument: Any) -> Any:
+        for test in truth_tests(frame.f_code):
+            if isinstance(test.argument, str):
+                self._test(frame.f_locals.get(test.argument))
+        return self._in_function
+
+    def _test(self, value: Any) -> None:
+        """To Python every formula is true. Only a smooth one in reals is so almost surely."""
+        if self._is_watched(value):
+            smooth = isinstance(value, sympy.Expr) and not value.has(*KINKS)
+            if not smooth or any(symbol.is_integer for symbol in value.free_symbols):
+                self.faults.append(_BRANCHES)
 
     def _note(self, name: str, frame: FrameType) -> None:
         given = [frame.f_locals.get(local) for local in frame.f_code.co_varnames[:2]]
@@ -171,6 +196,9 @@ class _Trace:
         self._name, self._asked = name, list(filter(self._is_watched, operands))
         if not self._asked:
             refuse_equality(frame)
+        is_remainder = name == "__mod__" or operands[:1] == [sympy.Mod]
+        if is_remainder and package_of(frame) == "sympy" and any(map(_scales_remainder, operands)):
+            self.faults.append("takes a remainder of a multiple of one, which sympy gets wrong")
         if name in _DIVISOR_PLACES:
             self.divisors += filter(self._is_watched, [operands[_DIVISOR_PLACES[name]]])
 
@@ -186,6 +214,10 @@ class _Trace:
             plain = unknown or formal or spelled or isinstance(returned, int | str)
             self._in_library = False
             self.formulas += filter(self._is_watched, [_bare(returned)])
+            if (caller := frame.f_back) and any(
+                caller.f_lasti in test.offsets for test in truth_tests(caller.f_code)
+            ):
+                self._test(returned)
             if self._name == "__hash__":
                 self.hashed.update(self._asked)
             elif self._asked and plain and self._name not in ("__init__", "condition"):
@@ -204,6 +236,11 @@ class _Trace:
             doubt = _refusal("a root or a divisor cancels in it, and may be in any of its pieces")
             cancelled = [Gap(gap.where, doubt) for gap in cancelled]
         return kept + cancelled
+
+
+def _scales_remainder(value: Any) -> bool:
+    products = value.atoms(sympy.Mul) if isinstance(value, sympy.Basic) else ()
+    return any(isinstance(factor, sympy.Mod) for product in products for factor in product.args)
 
 
 def _comparisons(gaps: list[Gap]) -> set[sympy.Basic]:
@@ -236,7 +273,7 @@ def traced(
     """The function's result at a value that may hold symbols, after `read`, and its gaps."""
     symbols = sympy.Tuple(*filter(has_symbols, sympy.flatten([value]))).free_symbols
     if not symbols:
-        return read(called(watched(function), value)), []
+        return read(called(watched(function, value), value)), []
     spend(_STEPS_TO_TRACE, *_TOO_MANY)
     trace = _Trace(symbols)
     try:

@@ -21,6 +21,7 @@ from probkit.numbers.comparison import is_zero, pay_for_signs
 from probkit.numbers.large import substituted
 from probkit.numbers.messages import named
 from probkit.numbers.quadrature import certified_integral
+from probkit.numbers.rounding import ceiling, first_whole, floor
 from probkit.numbers.series import certified_sum
 from probkit.symbolic.cases import ROUNDING, TOO_MANY_CASES, Splitter
 from probkit.symbolic.cells import (
@@ -251,8 +252,7 @@ class Eliminator(NamedTuple):
                     )
                 if any(symbols_of(p) and not p.exp.is_Integer for p in bound.atoms(sympy.Pow)):
                     raise UnsupportedError("a count bounded by a root has no exact sum")
-                inward, outward = (sympy.ceiling, sympy.floor)[::side]
-                bound = outward(bound) + side if row.strict else inward(bound)
+                bound = first_whole(bound, side, row.strict)
             bounds.add(bound)
         return list(sympy.ordered(bounds)) or [-side * sympy.oo]
 
@@ -303,4 +303,4 @@ def finite_range(cell: Cell, k: sympy.Symbol) -> range | None:
     low, high = interval(cell, k)
     if low.is_infinite or high.is_infinite or high - low > MAX_TERMS:
         return None
-    return range(sympy.ceiling(low), sympy.floor(high) + 1)
+    return range(ceiling(low), floor(high) + 1)

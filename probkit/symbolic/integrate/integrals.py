@@ -270,7 +270,9 @@ def _logarithmic(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | N
         return None
     u = sympy.Dummy(span.x.name, real=True)
     low, high = (-sympy.oo if end == 0 else sympy.log(end) for end in (span.low, span.high))
-    return span.in_terms_of(u, kernel.xreplace({span.x: sympy.exp(u)}) * sympy.exp(u), low, high)
+    return span.in_terms_of(
+        u, substituted(kernel, {span.x: sympy.exp(u)}) * sympy.exp(u), low, high
+    )
 
 
 def _exponential(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | None:
@@ -289,7 +291,7 @@ def _exponential(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | N
     falls = span.facts.is_positive(-slope) if slope.could_extract_minus_sign() else False
     direction = -1 if falls or not span.facts.is_positive(slope) else 1
     u = sympy.Dummy(x.name, positive=True)
-    integrand = kernel.xreplace({x: (sympy.log(u) - start) / slope}) * direction / (slope * u)
+    integrand = substituted(kernel, {x: (sympy.log(u) - start) / slope}) * direction / (slope * u)
     integrand = integrand.replace(sympy.exp, lambda inner: sympy.exp(sympy.expand(inner)))
     low, high = map(sympy.exp, span.under_line(start, slope, direction))
     return span.in_terms_of(u, integrand, low, high)

@@ -13,6 +13,7 @@ from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.algebra import size
 from probkit.numbers.comparison import pay_for_signs
 from probkit.numbers.large import substituted
+from probkit.numbers.messages import named
 from probkit.symbolic.cases import TOO_MANY_CASES, Splitter
 from probkit.symbolic.cells import Cell, cell_of, inequality, symbols_of, without_floor
 from probkit.symbolic.integrate.assumptions import renaming, without_rounding
@@ -190,7 +191,10 @@ def _renamed(value: sympy.Basic, names: Point) -> sympy.Basic:
         term.as_coeff_Mul()[1].is_Atom for side in value.args for term in sympy.Add.make_args(side)
     ):
         return value.func(*[side.xreplace(names) for side in value.args], evaluate=False)
-    return value.xreplace(names)
+    try:
+        return value.xreplace(names)
+    except TypeError:  # sympy compares what it now knows to be complex
+        raise UnsupportedError(f"there is no exact method for {named(value)}") from None
 
 
 def _with_zeros(

@@ -132,7 +132,7 @@ def _as_gammas(
         plain = has_factorial(n)
         fewer = next((m for m in (j, sympy.expand(n - j))[: 1 + plain] if is_natural(m)), None)
         if fewer is not None and n.has(k) and (fewer <= most or not plain):
-            spend(100 * int(fewer), "this sum", _TOO_LONG)
+            spend(int(fewer) * (100 + 5 * int(fewer)), "this sum", _TOO_LONG)
             return sympy.Mul(*[n - i for i in range(fewer)]) / sympy.factorial(fewer)
         if not plain:
             raise _no_method(summand)
