@@ -19,6 +19,7 @@ from probkit.display import latex_text, printable, shortened
 from probkit.errors import ProbkitError
 from probkit.numbers.algebra import size
 from probkit.numbers.decimals import to_decimal
+from probkit.numbers.dummies import is_polynomial
 from probkit.numbers.notation import latex, show
 from probkit.numbers.roots import Root
 
@@ -137,7 +138,7 @@ class _Book:
     times: str
 
     def _as_ordered_terms(self, total: sympy.Expr, order: object = None) -> list[sympy.Expr]:
-        if len(total.args) > 2 and len(total.free_symbols) == 1 and total.is_polynomial():
+        if len(total.args) > 2 and len(total.free_symbols) == 1 and is_polynomial(total):
             terms: list[sympy.Expr] = total.as_ordered_terms()  # by falling degree
             return terms[::-1] if terms[0].could_extract_minus_sign() else terms
         return sorted(total.as_ordered_terms(), key=lambda term: term.could_extract_minus_sign())

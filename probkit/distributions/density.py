@@ -19,7 +19,7 @@ from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression, total
 from probkit.numbers.comparison import pay_for_signs
 from probkit.numbers.conversion import Number, NumberLike, exact, infinite_sign
-from probkit.numbers.lazy import sympy
+from probkit.numbers.lazy import dummies, sympy
 from probkit.numbers.logarithms import log_of, log_sum
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Density(Infinite[float]):
     def bounds(self) -> tuple[sympy.Expr, sympy.Expr]: ...
 
     def point(self, name: str = "x") -> sympy.Symbol:
-        return sympy.Dummy(name, real=True, positive=self.bounds[0].is_nonnegative or None)
+        return dummies.Dummy(name, real=True, positive=self.bounds[0].is_nonnegative or None)
 
     def region(self, x: Any) -> sympy.Basic:
         return within(expression(x), *self.bounds)

@@ -16,7 +16,7 @@ from probkit.distributions.formulas import (
 from probkit.distributions.parameters import WHOLE
 from probkit.errors import InputError
 from probkit.numbers.conversion import NumberLike
-from probkit.numbers.lazy import sympy
+from probkit.numbers.lazy import dummies, sympy
 from probkit.numbers.notation import literal
 
 
@@ -56,7 +56,7 @@ class Discrete(Formula[int], Countable):
         return self._limits[0][1]
 
     def point(self, name: str = "k") -> sympy.Symbol:
-        return sympy.Dummy(name, integer=True, nonnegative=self.least.is_nonnegative or None)
+        return dummies.Dummy(name, integer=True, nonnegative=self.least.is_nonnegative or None)
 
     def _at(self, x: Any) -> sympy.Expr:
         return self._result(super()._at(x))

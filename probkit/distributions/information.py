@@ -17,7 +17,7 @@ from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression, total
 from probkit.numbers.comparison import pay_for_signs, sign
 from probkit.numbers.conversion import Number, NumberLike
-from probkit.numbers.lazy import sympy
+from probkit.numbers.lazy import dummies, sympy
 from probkit.numbers.logarithms import log_of, log_sum, split_logs
 from probkit.numbers.notation import show
 
@@ -138,7 +138,7 @@ def _log_density(density: sympy.Expr) -> sympy.Expr:
     if isinstance(density, sympy.Piecewise):
         return sympy.Piecewise(*[(_log_density(f) if f != 0 else 0, at) for f, at in density.args])
     # Nested, as an integral leaves it, a polynomial has many sums whose signs sympy would seek.
-    density = factored(density) if density.is_polynomial() else density
+    density = factored(density) if dummies.is_polynomial(density) else density
     pay_for_signs(density)
     powers = [factor.as_base_exp() for factor in sympy.Mul.make_args(density)]
     return sympy.Add(*[e * log_of(abs(base) if e.is_Integer else base) for base, e in powers])

@@ -23,7 +23,7 @@ from probkit.numbers.conversion import (
     infinite_sign,
     whole_number,
 )
-from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
+from probkit.numbers.lazy import dummies, has_symbols, is_symbolic, sympy
 from probkit.numbers.logarithms import exp_of, in_base, log_sum
 from probkit.numbers.notation import literal
 from probkit.values import Value
@@ -356,7 +356,7 @@ class Distribution(Value, Generic[T_co, W_co], metaclass=_Abstract):
 
     def point(self, name: str = "x") -> Any:
         """A fresh symbol for an outcome, or a tuple of them, with all that is known of it."""
-        return sympy.Dummy(name, integer=True, nonnegative=True)
+        return dummies.Dummy(name, integer=True, nonnegative=True)
 
     def components(self) -> Sequence[tuple[Any, sympy.Expr]] | None:
         """If it is a mixture: each outcome or distribution that it mixes, with its weight."""

@@ -17,7 +17,7 @@ from probkit.engine.gaps import Gap, is_missing, missing, unwrapped, with_gaps
 from probkit.errors import InputError, LimitError, UndefinedError
 from probkit.numbers import rounding
 from probkit.numbers.arithmetic import expression, power
-from probkit.numbers.comparison import is_zero, pay_for_signs
+from probkit.numbers.comparison import is_zero
 from probkit.numbers.conversion import as_outcome, is_number
 from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
 from probkit.numbers.notation import literal, show
@@ -254,11 +254,16 @@ class Remainder(Quotient):
         return rounding.remainder(top, bottom)
 
 
+def _raised(base: Any, exponent: Any) -> Any:
+    is_short = type(base) is type(exponent) is int and exponent * base.bit_length() < 1000
+    return base**exponent if is_short and exponent >= 0 else power(base, exponent)
+
+
 class Power(_Infix):
     sign = "^"
 
     def function(self) -> Callable[..., Any]:
-        return power
+        return _raised
 
     def on_symbols(self, values: Sequence[Any], latents: Latents | None) -> Any:
         from probkit.engine.infinite.domains import gaps_of_power
@@ -277,7 +282,6 @@ class Magnitude(Operation):
         from probkit.numbers.polynomials import pay
 
         pay(1000 * size(values[0]))
-        pay_for_signs(values[0])
         return abs(values[0])
 
     def text(self, *operands: str) -> str:

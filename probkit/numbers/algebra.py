@@ -16,6 +16,7 @@ from probkit.budget import bounded, within
 from probkit.errors import LimitError
 from probkit.numbers.arithmetic import power
 from probkit.numbers.comparison import compare
+from probkit.numbers.dummies import is_polynomial
 from probkit.numbers.polynomials import Field, is_arithmetic, pay
 
 T = TypeVar("T")
@@ -177,7 +178,7 @@ def real_zeros(value: sympy.Expr, x: sympy.Symbol) -> tuple[tuple[sympy.Expr, ..
             continue
         pay(3000)
         powers = (p.exp for p in base.atoms(sympy.Pow) if p.has(x))
-        low = exponent.is_Integer and base.is_polynomial(x) and all(n <= 2 for n in powers)
+        low = exponent.is_Integer and is_polynomial(base, x) and all(n <= 2 for n in powers)
         if not low or len(coefficients := sympy.Poly(base, x).all_coeffs()) > 3:
             complete = False
         elif len(coefficients) == 2:
@@ -190,10 +191,9 @@ def real_zeros(value: sympy.Expr, x: sympy.Symbol) -> tuple[tuple[sympy.Expr, ..
 
 
 def differentiated(value: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
-    """The derivative. If it knew the sign of x, sympy would search for that of the result."""
+    """The derivative."""
     pay(600 * size(value))
-    real = sympy.Dummy(real=True)
-    return value.xreplace({x: real}).diff(real).xreplace({real: x})
+    return value.diff(x)
 
 
 def simplified(value: sympy.Expr) -> sympy.Expr:

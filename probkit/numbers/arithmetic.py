@@ -147,6 +147,10 @@ def power(base: Number | int, exponent: Number | int) -> Number:
 
 def _symbolic_power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     if exponent.is_Rational and (bits := _bits_of_power(base, exact(exponent))) > 1000:
+        if base.is_Mul and exponent.is_Integer:
+            from probkit.numbers.large import applied
+
+            return applied(sympy.Mul, [applied(sympy.Pow, [part, exponent]) for part in base.args])
         # sympy multiplies with Python's integers, which take more than linear time.
         spend(bits * isqrt(bits) // 1500, "writing out this power", _TOO_LONG)
     return base**exponent

@@ -10,9 +10,10 @@ import sympy
 from flint import arb
 
 from probkit.budget import spend
+from probkit.numbers.dummies import Dummy
 from probkit.numbers.logarithms import log_of
 
-SHARE = sympy.Dummy("θ", positive=True)
+SHARE = Dummy("θ", positive=True)
 """In each place where it stands, some number from 0 to 1."""
 
 

@@ -72,12 +72,8 @@ def sign(value: Number | int) -> int | None:
 
 def pay_for_signs(value: sympy.Basic) -> None:
     """To find the sign of a polynomial in one symbol, sympy isolates the roots of its slope."""
-    steps = 0
-    for part in value.atoms(sympy.Add):
-        powers = (p.exp for p in part.atoms(sympy.Pow) if p.exp.is_Integer and p.has(sympy.Dummy))
-        steps += 300 * int(max(powers, default=0))
-        if len(part.args) > _FEW_TERMS and len(part.free_symbols) == 1:
-            steps += 100 * len(part.args) ** 3
+    long = (part for part in value.atoms(sympy.Add) if len(part.args) > _FEW_TERMS)
+    steps = sum(100 * len(part.args) ** 3 for part in long if len(part.free_symbols) == 1)
     spend(steps, "the sign of this polynomial", "use smaller parameters")
 
 

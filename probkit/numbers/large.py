@@ -13,6 +13,7 @@ from typing import Any
 import sympy
 from flint import arb
 
+from probkit.numbers.algebra import size
 from probkit.numbers.arithmetic import expression, power, total
 from probkit.numbers.certified import Certified
 from probkit.numbers.comparison import pay_for_signs
@@ -157,7 +158,7 @@ def _pay_for_logarithms(exponent: sympy.Expr) -> None:
 def applied(function: type[sympy.Expr], parts: list[sympy.Expr]) -> sympy.Expr:
     """function(*parts), which is held as it is written if it is too large to work out."""
     if function not in (sympy.Add, sympy.Mul) and any(part.free_symbols for part in parts):
-        pay(1000)  # sympy asks what it can know of them
+        pay(1000 + 50 * sum(map(size, parts)))  # sympy asks what it can know of them
     if _is_large(function, parts):
         sign = (-1) ** parts[1] if parts[0] < 0 else 1
         return sign * Large(function, abs(parts[0]), *parts[1:])

@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["flint", "has_symbols", "holds_symbols", "is_symbolic", "sympy"]
+__all__ = ["dummies", "flint", "has_symbols", "holds_symbols", "is_symbolic", "sympy"]
 
 
 class _LazyModule:
@@ -22,7 +22,10 @@ class _LazyModule:
 if TYPE_CHECKING:
     import flint
     import sympy
+
+    from probkit.numbers import dummies
 else:
+    dummies = _LazyModule("probkit.numbers.dummies")
     flint = _LazyModule("flint")
     sympy = _LazyModule("sympy")
 

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from math import lcm, log
+from typing import Any
 
 from probkit.errors import InputError
 from probkit.numbers.arithmetic import expression, power, total
 from probkit.numbers.comparison import sign
 from probkit.numbers.conversion import Number, NumberLike, exact
 from probkit.numbers.lazy import flint, sympy
+from probkit.numbers.rational import fraction, over_one_denominator
 
 FEW_POWERS = 60
 """A product of more is left as it is."""
@@ -35,17 +37,29 @@ def _factors(integer: int) -> list[tuple[int, int]]:
 
 def log_sum(terms: Iterable[tuple[Number | int, Number | int]]) -> sympy.Expr:
     """The sum of weight × log(value) over (weight, value) pairs, in logs of primes."""
-    weights: defaultdict[Number | int, list[Number | int]] = defaultdict(list)
-    for weight, value in terms:
-        if isinstance(value, int | Fraction) or value.is_Rational:
-            for part, direction in ((value.numerator, 1), (value.denominator, -1)):
-                for prime, times in _factors(int(part)):
-                    weights[prime].append(weight * (direction * times))
-        else:
-            weights[value].append(weight)
-    return sympy.Add(
-        *[expression(total(parts)) * log_of(value) for value, parts in weights.items()]
-    )
+    terms = list(terms)
+    scaled: Sequence[Any] = [weight for weight, _ in terms]
+    denominator = 1
+    if all(isinstance(weight, int | Fraction) for weight in scaled):
+        scaled, denominator = over_one_denominator(scaled)
+    wholes: Counter[Number | int] = Counter()
+    others: defaultdict[Number | int, list[Number | int]] = defaultdict(list)
+    for weight, (_, value) in zip(scaled, terms, strict=True):
+        for base, times in _powers(value):
+            if isinstance(weight, int):
+                wholes[base] += weight * times
+            else:
+                others[base].append(weight * times)
+    for base, whole in wholes.items():
+        others[base].append(fraction(whole, denominator))
+    return sympy.Add(*[expression(total(parts)) * log_of(base) for base, parts in others.items()])
+
+
+def _powers(value: Number | int) -> list[tuple[Any, int]]:
+    if not isinstance(value, int | Fraction) and not value.is_Rational:
+        return [(value, 1)]
+    below = [(prime, -times) for prime, times in _factors(int(value.denominator))]
+    return _factors(int(value.numerator)) + below
 
 
 def log_of(value: Number | int) -> sympy.Expr:

@@ -12,6 +12,7 @@ from probkit.numbers.lazy import is_symbolic, sympy
 
 _MAX_BITS = 200
 _MAX_TERMS_TO_SORT = 20
+_MAX_NODES = 5000
 
 
 def named(value: Any, width: int = 120) -> str:
@@ -24,6 +25,10 @@ def named(value: Any, width: int = 120) -> str:
         return _quotient(value.numerator, value.denominator)
     if not is_symbolic(value):
         return shortened(printable(str(value)), width)
+    from probkit.numbers.algebra import size
+
+    if size(value) > _MAX_NODES:
+        return "a long formula"
     # sympy sorts terms by their digits, which it may take minutes to find.
     plain = all((abs(n.p) | n.q).bit_length() <= _MAX_BITS for n in value.atoms(sympy.Rational))
     short = all(len(part.args) <= _MAX_TERMS_TO_SORT for part in value.atoms(sympy.Add))

@@ -20,11 +20,12 @@ from probkit.numbers.basic_functions import in_basic_functions, pay
 from probkit.numbers.branches import resolved, switches
 from probkit.numbers.certified import Accumulation
 from probkit.numbers.comparison import compare
+from probkit.numbers.dummies import Dummy, is_polynomial
 from probkit.numbers.enclosure import ball, midpoint, precision
 from probkit.numbers.tails import Tail, doublings
 
 _X = sympy.Symbol("x", real=True)
-_T = sympy.Dummy("t", positive=True)
+_T = Dummy("t", positive=True)
 _FARTHEST = 400  # a tail must have a bound from 2 to this power on
 
 
@@ -193,12 +194,8 @@ def _from(formula: sympy.Expr, end: sympy.Expr, way: int) -> sympy.Expr:
         return part
 
     pay(600 * sum(1 for _ in sympy.preorder_traversal(formula)))
-    if not end.is_Rational:  # sympy looks for the roots of each polynomial in such numbers
-        summed = {term.as_coeff_Mul()[1] for s in formula.atoms(sympy.Add) for term in s.args}
-        powers = (p for p in formula.atoms(sympy.Pow) if p.exp.is_Integer)
-        pay(sum(int(p.exp) ** 4 * (100 if p in summed else 1) // 5 for p in powers))
     moved = in_basic_functions(formula.xreplace({_X: end + way * _T}), _T)
-    return moved.replace(lambda p: p.is_Add and p.has(_T) and p.is_polynomial(_T), cancelled)
+    return moved.replace(lambda p: p.is_Add and p.has(_T) and is_polynomial(p, _T), cancelled)
 
 
 def integrated(function: Function, low: arb, high: arb, bits: int, scale: arb) -> arb:

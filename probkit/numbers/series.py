@@ -27,14 +27,15 @@ from probkit.numbers.basic_functions import (
 )
 from probkit.numbers.branches import KINKS, resolved
 from probkit.numbers.certified import Accumulation
+from probkit.numbers.dummies import Dummy
 from probkit.numbers.indicator import Indicator
 from probkit.numbers.quadrature import DivergenceError, integrals, integrated
 from probkit.numbers.rounding import ceiling, floor
 from probkit.numbers.tails import Tail, doublings
 
 _K = sympy.Symbol("k", integer=True)
-_J = sympy.Dummy("j", integer=True, nonnegative=True)
-_T = sympy.Dummy("t", positive=True)
+_J = Dummy("j", integer=True, nonnegative=True)
+_T = Dummy("t", positive=True)
 _BLOCK = 16  # a run of so few terms is added up one by one
 _LONG = 500  # and from so many, an integral may stand for them
 _MAX_PERIOD = 30
@@ -84,9 +85,6 @@ def _runs(term: sympy.Expr, low: Any, high: Any) -> list[tuple[sympy.Expr, int |
     if low.is_infinite and high.is_infinite:
         return _runs(term, low, sympy.S.NegativeOne) + _runs(term, sympy.S.Zero, high)
     place = high - _J if low.is_infinite else low + _J
-    # To find the sign of (j + 1)**n inside a function, sympy multiplies it out.
-    powers = (p for f in term.atoms(sympy.Function) for p in f.atoms(sympy.Pow) if p.base == _K)
-    pay(15 * max((int(p.exp) ** 2 for p in powers if p.exp.is_Integer), default=0) * (place != _J))
     moved = in_basic_functions(in_basic_functions(term, _K).xreplace({_K: place}), _J)
     return [(moved, None if (high - low).is_infinite else int(high - low) + 1)]
 

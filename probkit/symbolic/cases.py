@@ -139,13 +139,14 @@ class Splitter(NamedTuple):
         pending = [(cell, value)]
         while pending:
             cell, value = pending.pop()
-            spend(25 * size(value), "splitting the region", TOO_MANY_CASES)
+            spend(steps := 20 * size(value), "splitting the region", TOO_MANY_CASES)
             part = _branching_part(value)
             if part is None:
                 yield cell, value
                 continue
             for conditions, piece in _branches(part):
                 for inside in self.all_of(conditions, cell):
+                    spend(steps, "splitting the region", TOO_MANY_CASES)
                     pending.append((inside, value.xreplace({part: piece})))
 
 

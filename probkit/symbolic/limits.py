@@ -11,9 +11,10 @@ from probkit.budget import spend
 from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import expanded
 from probkit.numbers.comparison import provably_zero, sign
+from probkit.numbers.dummies import Dummy
 from probkit.symbolic.terms import ONE, ZERO
 
-_U = sympy.Dummy("u", positive=True)
+_U = Dummy("u", positive=True)
 _CONTINUOUS = (sympy.sin, sympy.cos, sympy.asin, sympy.acos, sympy.atan, sympy.erf, sympy.erfc)
 _MAX_DERIVATIVES = 8
 

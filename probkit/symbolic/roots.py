@@ -13,6 +13,7 @@ from flint import arb, arb_poly, arb_series
 from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import cancelled, differentiated, is_rational_function, size
 from probkit.numbers.comparison import compare
+from probkit.numbers.dummies import Dummy
 from probkit.numbers.enclosure import ball, enclose, midpoint, precision
 from probkit.numbers.large import substituted
 from probkit.numbers.messages import named
@@ -52,7 +53,7 @@ def closed_roots(amount: sympy.Expr, x: sympy.Symbol, signs: Signs) -> list[symp
 
 def function_of(value: sympy.Expr, *symbols: sympy.Symbol) -> sympy.Lambda:
     """A function whose variables no substitution for the symbols can reach."""
-    bound = {x: sympy.Dummy(x.name, dummy_index=0, **x.assumptions0) for x in symbols}
+    bound = {x: Dummy(x.name, dummy_index=0, **x.assumptions0) for x in symbols}
     return sympy.Lambda(tuple(bound.values()), value.xreplace(bound))
 
 

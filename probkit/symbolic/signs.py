@@ -12,6 +12,7 @@ import sympy
 
 from probkit.numbers.algebra import factored
 from probkit.numbers.comparison import compare, provably_zero
+from probkit.numbers.dummies import is_polynomial
 from probkit.symbolic.cells import Cell, Claim, cell_of, inequality, interval, symbols_of
 from probkit.symbolic.terms import linear_form
 
@@ -141,7 +142,7 @@ class Signs:
         """A polynomial in bounded symbols, such as p + q - p q, from its values at the bounds."""
         symbols = list(sympy.ordered(symbols_of(amount)))
         small = len(symbols) <= _MAX_SYMBOLS and all(x.is_Symbol for x in symbols)
-        if not small or not amount.is_polynomial(*symbols) or linear_form(amount, symbols):
+        if not small or not is_polynomial(amount, *symbols) or linear_form(amount, symbols):
             return ANY
         for x in symbols:
             low, high = interval(self.cell, x)

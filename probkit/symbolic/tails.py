@@ -15,6 +15,7 @@ from flint import arb
 
 from probkit.numbers.algebra import differentiated, factored, size
 from probkit.numbers.comparison import compare
+from probkit.numbers.dummies import Dummy
 from probkit.numbers.enclosure import ball
 from probkit.numbers.polynomials import pay
 from probkit.symbolic.cells import distributed
@@ -27,7 +28,7 @@ Order = tuple[sympy.Expr, sympy.Expr, sympy.Expr]
 
 _0, _1 = sympy.S.Zero, sympy.S.One
 _LEVEL: Order = (_0, _0, _0)
-_U, _W = sympy.Dummy("u", positive=True), sympy.Dummy("w", positive=True)
+_U, _W = Dummy("u", positive=True), Dummy("w", positive=True)
 _MAX_ORDER = 24
 
 
@@ -75,7 +76,7 @@ class Tail:
     """A function of t, near one end of t's range. `inward` is 1 at the low end, -1 at the high."""
 
     def __init__(self, value: sympy.Expr, t: sympy.Symbol, end: sympy.Expr, inward: int) -> None:
-        self._point = -inward * _U if end.is_infinite else end + inward / _U
+        self._point: sympy.Expr = -inward * _U if end.is_infinite else end + inward / _U
         self._balls: dict[sympy.Symbol, arb] = {}
         self._function, self._t, self._end, self._inward = value, t, end, inward
 
@@ -93,7 +94,7 @@ class Tail:
         limit = z.xreplace({self._t: self._end})
         if limit != sympy.oo:
             return sympy.digamma(z + 1) - 1 / z if limit == 0 else sympy.digamma(z)
-        self._balls[share := sympy.Dummy(positive=True)] = arb(0).union(arb(1))
+        self._balls[share := Dummy(positive=True)] = arb(0).union(arb(1))
         return sympy.log(z) - 1 / (2 * z) - 1 / (12 * z**2) + share / (120 * z**4)
 
     def point(self, start: int) -> sympy.Expr:

@@ -14,6 +14,7 @@ from probkit.budget import spend
 from probkit.numbers.algebra import size
 from probkit.numbers.arithmetic import expression, total
 from probkit.numbers.comparison import differs, is_zero, representatives, sign
+from probkit.numbers.dummies import is_polynomial
 from probkit.numbers.logarithms import log_of
 from probkit.numbers.polynomials import pay
 from probkit.symbolic.cells import distributed, symbols_of
@@ -181,7 +182,7 @@ def is_thin(amount: sympy.Expr, reals: Collection[sympy.Symbol]) -> bool:
         terms = terms_of(amount, x)
         shapes = [Shape.of(kernel, x) for kernel in terms]
         # Distinct products of powers, logarithms and exponentials of x are linearly independent.
-        plain = all(not s.others and s.exponent.is_polynomial(x) for s in shapes)
+        plain = all(not s.others and is_polynomial(s.exponent, x) for s in shapes)
         plain = plain and all(symbols_of(kernel) <= {x} for kernel in terms)
         if plain and _are_distinct(shapes, x) and any(is_thin(c, reals) for c in terms.values()):
             return True

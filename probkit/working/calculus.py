@@ -17,6 +17,7 @@ from probkit.numbers.algebra import size
 from probkit.numbers.arithmetic import settled
 from probkit.numbers.comparison import equivalent, provably_zero
 from probkit.numbers.conversion import Number
+from probkit.numbers.dummies import is_polynomial
 from probkit.symbolic.integrate.assumptions import renaming
 from probkit.symbolic.integrate.elimination import Definite
 from probkit.symbolic.integrate.iterated import integrate
@@ -69,7 +70,7 @@ def _solved_form(claim: sympy.Basic) -> sympy.Basic:
     """1 - 4 x > 0 reads better as x < 1/4."""
     amount = claim.lhs
     for x in sorted(amount.free_symbols, key=lambda s: (not s.is_Dummy, s.name)):
-        if amount.is_polynomial(x) and (slope := amount.diff(x)).is_Rational and slope != 0:
+        if is_polynomial(amount, x) and (slope := amount.diff(x)).is_Rational and slope != 0:
             ends = x, sympy.expand_mul(x - amount / slope)
             return claim.func(*ends[:: 1 if slope > 0 else -1], evaluate=False)
     return claim
@@ -175,10 +176,12 @@ class Between(Term):
         found = polynomial_integral(self.body, x, sympy.S.Zero, t)
         if found is None:
             found = integrate(self.body, [*self._limits(x), x < t], reals=[x], known=inside)
-        if found.is_polynomial(t) or size(found) < _MAX_SIZE:
+        if is_polynomial(found, t) or size(found) < _MAX_SIZE:
             found = sympy.expand(found, power_exp=False, power_base=False, log=False)
         found = found.as_independent(t, as_Add=True)[1].xreplace({t: x})
-        found = found if found.is_polynomial(x) else min(found, sympy.factor_terms(found), key=size)
+        found = (
+            found if is_polynomial(found, x) else min(found, sympy.factor_terms(found), key=size)
+        )
         if size(found) > _MAX_SIZE or found.has(sympy.Piecewise, sympy.uppergamma, sympy.betainc):
             return self
         step = Definite(x, *self.ends, self.body, result, ())

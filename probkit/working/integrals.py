@@ -19,6 +19,7 @@ from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import size
 from probkit.numbers.arithmetic import expression, settled
 from probkit.numbers.comparison import provably_zero
+from probkit.numbers.dummies import is_polynomial
 from probkit.symbolic.cases import Splitter
 from probkit.symbolic.cells import cell_of
 from probkit.symbolic.integrate.elimination import Definite
@@ -94,7 +95,7 @@ def _recorded(region: Region) -> tuple[sympy.Expr, list[Definite]]:
     value, steps = integrated(region, record), list[Definite]()
     for step in sorted(record, key=lambda step: _place(step, record)):
         step = step._replace(cell=tuple(c for c in step.cell if c is not sympy.true))
-        if not all(c.lhs.is_polynomial() and sympy.total_degree(c.lhs) < 2 for c in step.cell):
+        if not all(is_polynomial(c.lhs) and sympy.total_degree(c.lhs) < 2 for c in step.cell):
             where, cells = sympy.S.One, []
             with suppress(UnsupportedError):
                 where = integrate(where, step.cell, known=region.known)

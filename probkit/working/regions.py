@@ -22,6 +22,7 @@ from probkit.engine.processes.features import has_waits
 from probkit.errors import UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.conversion import is_number
+from probkit.numbers.dummies import is_polynomial
 from probkit.working.lessons import Teacher
 from probkit.working.models import pinned
 from probkit.working.names import is_drawn
@@ -194,7 +195,7 @@ def _parts(conditions: Iterable[sympy.Basic]) -> list[sympy.Basic]:
 def _solved(amount: sympy.Expr, variables: list[sympy.Symbol]) -> tuple[Any, Any, Any] | None:
     """The last variable that the amount is a line in, its root and the slope."""
     for x in reversed(variables):
-        if amount.is_polynomial(x) and (slope := amount.diff(x)).is_number and slope != 0:
+        if is_polynomial(amount, x) and (slope := amount.diff(x)).is_number and slope != 0:
             return x, sympy.expand_mul(x - amount / slope), slope
     return None
 

@@ -16,7 +16,7 @@ from probkit.errors import InputError
 from probkit.numbers.arithmetic import expression, settled
 from probkit.numbers.comparison import compare, provably_zero
 from probkit.numbers.conversion import NumberLike
-from probkit.numbers.lazy import sympy
+from probkit.numbers.lazy import dummies, sympy
 from probkit.numbers.logarithms import log_sum
 
 if TYPE_CHECKING:
@@ -120,7 +120,7 @@ class Dirichlet(VectorDensity):
         return [condition for a in self.a for condition in POSITIVE.conditions(a)]
 
     def point(self, name: str = "x") -> tuple[sympy.Expr, ...]:
-        free = [sympy.Dummy(f"{name}{i}", positive=True) for i in range(self.dimension - 1)]
+        free = [dummies.Dummy(f"{name}{i}", positive=True) for i in range(self.dimension - 1)]
         return (*free, 1 - sympy.Add(*free))
 
     @cached_property

@@ -30,6 +30,7 @@ from probkit.engine.relations import AND, Comparison
 from probkit.engine.rewrite import linear_terms
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.computed import Computed
+from probkit.numbers.dummies import Dummy
 from probkit.symbolic.terms import linear_form
 
 Part = tuple[Node | None, Recurrent | Tabled]
@@ -54,7 +55,7 @@ def _parts_of_draw(node: Source | Child) -> list[Part]:
     if isinstance(node, Child) and node.kernel.summand is not None:
         return [(node.parents[0], law) for _, law in _parts_of_draw(Source(node.kernel.summand))]
     if isinstance(node, Child):
-        members = {sympy.Dummy(integer=True, nonnegative=True): n for n in _parents(node)}
+        members = {Dummy(integer=True, nonnegative=True): n for n in _parents(node)}
         value = (
             tuple(members) if isinstance(node.parents[0].operation, Joint) else next(iter(members))
         )

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import compress, product, starmap
+from itertools import compress, islice, product, starmap
 from math import prod
 from typing import TYPE_CHECKING, Any, cast
 
@@ -26,6 +26,7 @@ from probkit.engine.gaps import Partial
 from probkit.engine.operations import Joint, Operation, holds_symbolic
 from probkit.errors import LimitError
 from probkit.numbers.float_literals import kinds_in
+from probkit.numbers.lazy import is_symbolic
 from probkit.numbers.watching import watched
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ _NUMBERS = {int, bool, Fraction}
 _PLAIN = {*_NUMBERS, str}
 _PLAIN_OR_TUPLE = {*_PLAIN, tuple}
 _STEPS_PER_CHECKED_ROW = 10
+_STEPS_PER_IRRATIONAL_ROW = 200
 _STEPS_PER_SYMBOLIC_ROW = 500
 _TOO_MANY = (
     "too many combinations of values are needed at once. In place of a function of a tuple, use "
@@ -190,10 +192,15 @@ class Tables:
         function, packed = operation.function(), False
         if isinstance(operation, Function) and not any(Fraction in c.kinds() for c in columns):
             function, packed = watched(operation.call), operation.packed
+        results: Iterator[Any]
         if len(columns) == 1 and not packed:
-            values = list(map(function, columns[0].values))
+            results = map(function, columns[0].values)
         else:
-            values = list((map if packed else starmap)(function, self._rows(columns, scope)))
+            results = (map if packed else starmap)(function, self._rows(columns, scope))
+        values = list(islice(results, 1))
+        if any(is_symbolic(x) and not x.is_Atom for x in values):  # as the rest are, most likely
+            spend(_STEPS_PER_IRRATIONAL_ROW * self._size(scope), "this query", _TOO_MANY)
+        values += results
         if set(map(type, values)) <= operation.stored_kinds:
             return values
         return unified(list(map(cache(operation.outcome), values)))

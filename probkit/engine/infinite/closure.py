@@ -20,6 +20,7 @@ from probkit.engine.relations import related
 from probkit.numbers.algebra import differentiated
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.conversion import is_number
+from probkit.numbers.dummies import Dummy
 from probkit.numbers.lazy import has_symbols
 from probkit.symbolic.terms import is_thin
 
@@ -98,7 +99,7 @@ class _Extreme(Infinite[Any]):
         return super().free_symbols - set(self.variables)
 
     def point(self, name: str = "x") -> sympy.Symbol:
-        return sympy.Dummy(name, **self.variables[0].assumptions0)
+        return Dummy(name, **self.variables[0].assumptions0)
 
     def formula(self, x: Any) -> sympy.Expr:
         return self._parameters["formula"].xreplace({self.variables[0]: x})

@@ -19,6 +19,7 @@ from probkit.errors import InputError
 from probkit.numbers.arithmetic import expression, total
 from probkit.numbers.comparison import allows, sample_points
 from probkit.numbers.conversion import as_outcome, is_number
+from probkit.numbers.dummies import Dummy
 from probkit.numbers.lazy import has_symbols
 from probkit.numbers.normal_forms import tidy
 from probkit.numbers.rounding import ceiling
@@ -80,7 +81,7 @@ class Latents:
         )
         if self._with_zero:
             positive = (x for x in symbols_of_point(point) if x.is_positive)
-            closed = {x: sympy.Dummy(x.name, nonnegative=True) for x in positive}
+            closed = {x: Dummy(x.name, nonnegative=True) for x in positive}
             parts = sympy.Tuple(*sympy.flatten([point])).xreplace(closed)
             point = tuple(parts) if isinstance(point, tuple) else parts[0]
         self.laws.update(dict.fromkeys(symbols_of_point(point), (distribution, point)))

@@ -19,6 +19,7 @@ from flint import arb, arb_series, ctx
 from probkit.budget import spend
 from probkit.errors import UnsupportedError
 from probkit.numbers.computed import Computed
+from probkit.numbers.dummies import Dummy
 from probkit.numbers.enclosure import ball, precision
 from probkit.symbolic.singularities import is_finite
 from probkit.symbolic.terms import linear_form
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 Terms = tuple[tuple[tuple[int, ...], int], ...]
 """The exponents and the coefficient of each term."""
 
-_T = sympy.Dummy("t", negative=True)
+_T = Dummy("t", negative=True)
 _TOO_LONG = "the likelihood of these observations", "use fewer of them"
 
 

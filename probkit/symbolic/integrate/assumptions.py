@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import sympy
 
+from probkit.numbers.dummies import Dummy
 from probkit.numbers.large import substituted
 from probkit.symbolic.cells import cell_of, inequality, symbols_of
 
@@ -59,5 +60,5 @@ def renaming(
         elif source.implies(inequality(symbol, False)):
             wanted["nonnegative"] = True
         if symbol.is_Symbol and not all(getattr(symbol, f"is_{name}") for name in wanted):
-            names[symbol] = sympy.Dummy(symbol.name, **{**symbol.assumptions0, **wanted})
+            names[symbol] = Dummy(symbol.name, **{**symbol.assumptions0, **wanted})
     return names

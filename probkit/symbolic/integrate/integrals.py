@@ -12,6 +12,7 @@ from probkit.budget import spend
 from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import expanded, size
 from probkit.numbers.comparison import is_zero, pay_for_signs, provably_zero
+from probkit.numbers.dummies import Dummy
 from probkit.numbers.large import applied, substituted
 from probkit.numbers.messages import named
 from probkit.numbers.polynomials import pay
@@ -54,6 +55,7 @@ class Span(NamedTuple):
 
     def under_line(self, start: sympy.Expr, slope: sympy.Expr, direction: int) -> list[sympy.Expr]:
         """The bounds of start + slope × x, where the slope has this sign."""
+        pay(200 * (size(self.low) + size(self.high)))
         return [
             direction * end if end.is_infinite else sympy.expand_mul(start + slope * end)
             for end in (self.low, self.high)[::direction]
@@ -252,15 +254,15 @@ def _shifted(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | None:
     x = span.x
     powers = (p.base for p in kernel.atoms(sympy.Pow) if not is_natural(p.exp) or is_high_power(p))
     inside = {*powers, *(log.args[0] for log in kernel.atoms(sympy.log))}
-    lines = (polynomial_in(line, x, 1) for line in sympy.ordered(inside) if line.has(x))
-    start, slope = next(filter(None, lines), (ZERO, ONE))
+    lines = ((line, polynomial_in(line, x, 1)) for line in sympy.ordered(inside) if line.has(x))
+    line, (start, slope) = next(((line, form) for line, form in lines if form), (x, [ZERO, ONE]))
     direction = span.facts.strict_sign(slope)
     if x in inside or (start, slope) == (0, 1) or not direction:
         return None
     pay_for_signs(kernel)
     low, high = span.under_line(start, slope, direction)
-    u = sympy.Dummy(x.name, real=True, positive=span.facts.sign(low) in (0, 1) or None)
-    integrand = kernel.xreplace({x: (u - start) / slope}) * direction / slope
+    u = Dummy(x.name, real=True, positive=span.facts.sign(low) in (0, 1) or None)
+    integrand = kernel.xreplace({line: u, x: (u - start) / slope}) * direction / slope
     return span.in_terms_of(u, integrand, low, high)
 
 
@@ -270,9 +272,8 @@ def _logarithmic(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | N
         return None
     u = sympy.Dummy(span.x.name, real=True)
     low, high = (-sympy.oo if end == 0 else sympy.log(end) for end in (span.low, span.high))
-    return span.in_terms_of(
-        u, substituted(kernel, {span.x: sympy.exp(u)}) * sympy.exp(u), low, high
-    )
+    integrand = substituted(kernel, {span.x: sympy.exp(u)}) * sympy.exp(u)
+    return span.in_terms_of(u, integrand, low, high)
 
 
 def _exponential(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | None:
@@ -290,9 +291,9 @@ def _exponential(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | N
         return None
     falls = span.facts.is_positive(-slope) if slope.could_extract_minus_sign() else False
     direction = -1 if falls or not span.facts.is_positive(slope) else 1
-    u = sympy.Dummy(x.name, positive=True)
+    u = Dummy(x.name, positive=True)
     integrand = substituted(kernel, {x: (sympy.log(u) - start) / slope}) * direction / (slope * u)
-    integrand = integrand.replace(sympy.exp, lambda inner: sympy.exp(sympy.expand(inner)))
+    integrand = integrand.replace(sympy.exp, lambda inner: applied(sympy.exp, [expanded(inner)]))
     low, high = map(sympy.exp, span.under_line(start, slope, direction))
     return span.in_terms_of(u, integrand, low, high)
 
@@ -304,7 +305,7 @@ def _squared(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | None:
     _, b, a = next((q for q in quadratics if q and q[2] != 0), (ZERO, ZERO, ZERO))
     if a == 0:
         return None
-    vertex, u, result = -b / (2 * a), sympy.Dummy(x.name, positive=True), ZERO
+    vertex, u, result = -b / (2 * a), Dummy(x.name, positive=True), ZERO
     for side, near, far in ((1, span.low, span.high), (-1, span.high, span.low)):
         start, end = (side * (e if e.is_infinite else e - vertex) for e in (near, far))
         if facts.sign(start) is None or facts.sign(end) is None:
@@ -321,7 +322,7 @@ def _differentiated(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr 
     for factor in sympy.Mul.make_args(kernel):
         base, times = factor.as_base_exp()
         if isinstance(base, sympy.log) and is_natural(times):
-            t = sympy.Dummy("t", positive=True)
+            t = Dummy("t", positive=True)
             raised = kernel / factor * base.args[0] ** t
             small = span._replace(facts=span.facts.given([(sympy.Rational(1, 1000) - t, ">")]))
             try:

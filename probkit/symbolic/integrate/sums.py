@@ -17,6 +17,7 @@ from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import expanded, factored, size
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import provably_zero
+from probkit.numbers.dummies import Dummy
 from probkit.numbers.large import applied, substituted
 from probkit.numbers.messages import named
 from probkit.numbers.rational import series_sum
@@ -40,7 +41,7 @@ MAX_TERMS = 3000
 _TOO_LONG = "use smaller counts, or the distribution's own cdf"
 # A symbol, since sympy would write out a polynomial of a large degree to find its sign.
 _END = sympy.Dummy("end", integer=True)
-_Z = sympy.Dummy("z", positive=True)
+_Z = Dummy("z", positive=True)
 
 
 class _Series(NamedTuple):
