@@ -97,7 +97,7 @@ def _where_positive(problem: Problem, chance: sympy.Expr) -> sympy.Expr:
     """The probability, after the range is narrowed to where it is not 0."""
     if chance.has(sympy.Integral, sympy.Sum):
         raise UnsupportedError("an interval can be fitted only if the cdf has a closed form")
-    if problem.signs.cell.is_empty(frozenset(problem.unknowns)):  # a flat range has no cases
+    if chance != 0 and problem.signs.cell.is_empty(frozenset(problem.unknowns)):  # flat: no cases
         return chance
     splitter = Splitter(frozenset(problem.unknowns))
     forms = [(cell, form) for cell, form in splitter.forms(chance, problem.signs.cell) if form != 0]

@@ -154,7 +154,7 @@ def estimate(request: Request) -> Estimate:
         found, stages = _maximised(problem, residual)
         if table is not None and table.seen is None:
             found, stages = _with_total(found, problem, len(table.masses)), {}
-    problem.state_needs("there is no single maximum in the range", found.values())
+    problem.state_needs("the maximum is another, or there is no single one", found.values())
     answer = Answer.of(found, stages, problem.sample, problem.names)
     return Estimate(title, problem.steps, answer, problem.symbols, problem)
 

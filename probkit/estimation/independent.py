@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 
+from probkit.budget import spend
 from probkit.distributions.categorical import Categorical
 from probkit.distributions.data import Data, observed, require_all, vector
 from probkit.distributions.finite import merged
@@ -22,6 +23,7 @@ class Independent:
             raise InputError("a list of models must be all discrete or all continuous")
         if any(isinstance(part, Categorical) or hasattr(part, "dimension") for part in parts):
             raise InputError("each model in a list must be a family of numbers, such as Poisson")
+        spend(20_000 * len(parts), "a list of models", "use one model, with covariates=")
         self.parts, self.dimension, self.is_discrete = parts, len(parts), parts[0].is_discrete
         self.parameters = dict(enumerate(parts))
         self.free_symbols = set().union(*[part.free_symbols for part in parts])

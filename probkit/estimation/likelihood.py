@@ -24,7 +24,7 @@ from probkit.numbers.messages import named
 from probkit.numbers.notation import literal
 from probkit.symbolic.cells import Claim, interval
 from probkit.symbolic.logarithms import logarithm
-from probkit.symbolic.regions import claims_of
+from probkit.symbolic.regions import claims_of, real_where
 from probkit.symbolic.singularities import is_finite
 from probkit.symbolic.terms import ONE, ZERO, Terms, separated
 
@@ -59,8 +59,10 @@ def region_of(model: AnyDistribution, point: tuple[sympy.Expr, ...]) -> sympy.Ba
 def observe(problem: Problem, model: AnyDistribution) -> list[Claim]:
     """Find the parameters' range, name an observation, and give the bounds of its support."""
     blank = blank_point(model)
+    region = region_of(model, blank)
+    problem.claims += [c for c in real_where(problem.inner(region)) if not c[0].has(*blank)]
     problem.settle_signs(formula_of(model, blank))
-    bounds = claims_of([problem.inner(region_of(model, blank))])
+    bounds = claims_of([problem.inner(region)])
     above = all(problem.signs.given(bounds).of(x) == 1 for x in blank)
     # A density at the single point 0 does not matter, but a mass does.
     kind = "real" if not above else "nonnegative" if model.is_discrete else "positive"
@@ -104,6 +106,7 @@ def require_within(problem: Problem, support: list[Claim], model: AnyDistributio
     for claim in fixed:
         if sample.counts is None:
             problem.restrict([claim])
+        sample.pay(0 if len(sample.row) == 1 and sample.counts else 100)
         for row in _extremes(problem):
             room = sample.at(claim[0], row)
             if problem.signs.possible(room) == {-1}:

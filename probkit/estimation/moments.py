@@ -104,7 +104,7 @@ def by_moments(model: Single, data: Data | None, parameters: Parameters) -> Esti
     if problem.sample.counts is None and any(m.name.text.startswith("Var") for m in moments):
         problem.steps.append(Note("Assumed, not proved: the observations are not all equal"))
     problem.steps += [Note(f"The method does not make {t} whole") for t in problem.whole]
-    problem.state_needs("no value in the range has the sample's moments", found.values())
+    problem.state_needs("no single value in the range has the sample's moments", found.values())
     answer = Answer.of(found, {}, problem.sample, problem.names)
     title = f"The method of moments for {shortened(repr(model), 120)}"
     return Estimate(title, problem.steps, answer, problem.symbols)
@@ -178,6 +178,7 @@ def _roots(
 ) -> tuple[sympy.Symbol, list[sympy.Expr] | None]:
     """An unknown and its values; None if the equation must stand for them."""
     factors, options = _doubtful_factors(problem, gap), []
+    problem.needs += [(f**2, ">") for f in factors if not problem.varies(f)]  # or any value fits
     for t in reversed(unknowns):
         with suppress(UnsupportedError):
             options.append((t, closed_roots(sympy.Mul(*factors), t, problem.signs)))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sympy
 
+from probkit.budget import spend
 from probkit.distributions.categorical import Categorical
 from probkit.distributions.data import Data, number, observed, plain_data, require_all, vector
 from probkit.distributions.density import VectorDensity
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 AnyDistribution = Distribution[Any, Any]
 Row = tuple[Any, ...]
+_READING = "reading the data", "use fewer distinct observations"
 
 
 class Observations(NamedTuple):
@@ -73,6 +75,8 @@ def read(
     dimension = dimension_of(model)
 
     def response(item: Any) -> Row:
+        if type(item) is not int:
+            spend(20, *_READING)
         if isinstance(item, sympy.Set) and dimension is None:
             return (_interval(item),)
         return (number(item),) if dimension is None else vector(item)
@@ -121,5 +125,6 @@ def _joined(data: Data, covariates: Mapping[sympy.Symbol, Any], response: Any) -
             f"there are {len(observations)} observations, and each covariate needs a value for "
             f"each: the lengths are {literal([len(column) for column in values])}"
         )
+    spend(sum(20 for column in values for x in column if type(x) is not int), *_READING)
     rows = zip(observations, *values, strict=True)
     return Counter((*response(y), *map(number, rest)) for y, *rest in rows)

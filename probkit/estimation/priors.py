@@ -12,7 +12,7 @@ from probkit.budget import spend
 from probkit.derivation.lines import EQUALS, Markup, joined
 from probkit.distributions.data import Data, tally
 from probkit.distributions.families.beta import Dirichlet
-from probkit.distributions.finite import Finite
+from probkit.distributions.finite import Finite, require_distinct
 from probkit.distributions.protocol import Distribution
 from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.estimation.likelihood import with_gammas
@@ -164,6 +164,8 @@ def bayes_table(
     model: AnyDistribution, prior: Finite[Any, Any], parameters: list[sympy.Symbol], data: Data
 ) -> BayesRows:
     """The prior and the likelihood of each value that a finite prior allows."""
+    _require_free_of(parameters, [prior])
+    require_distinct(prior.support)
     trials = sum(tally(data, fractional=False).values())
     spend(len(prior.support) * (2000 + trials), "the likelihood at each value", "use fewer values")
     likelihood, table = expression(model.likelihood(data)), {}
@@ -175,7 +177,8 @@ def bayes_table(
         at = dict(zip(parameters, map(expression, values), strict=True))
         claims = [(a.xreplace(at), r) for t in parameters for a, r in assumed_of(t)]
         signs = all(compare(amount, 0) in ALLOWED[relation] for amount, relation in claims)
-        if not signs or not _is_allowed(model, at):
+        whole = not any(t.is_integer and value.is_integer is False for t, value in at.items())
+        if not (signs and whole and _is_allowed(model, at)):
             raise InputError(
                 f"the prior allows {names} = {literal(outcome)}, and {model!r} does not"
             )

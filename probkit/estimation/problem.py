@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import sympy
 
+from probkit.budget import spend
 from probkit.derivation.lines import Line, joined
 from probkit.derivation.steps import Note, Step
 from probkit.distributions.categorical import Categorical
@@ -26,7 +27,7 @@ from probkit.estimation.steps import (
     between,
     stated,
 )
-from probkit.numbers.algebra import factored
+from probkit.numbers.algebra import factored, size
 from probkit.numbers.notation import literal, show
 from probkit.symbolic.cells import Cell, Claim, symbols_of
 from probkit.symbolic.regions import (
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
     from probkit.estimation.api import Parameters
 
 Found = dict[sympy.Symbol, sympy.Basic]
+_ROWS = "checking the covariates", "round them, so that they repeat"
 
 
 def distribution_of(model: object) -> AnyDistribution:
@@ -109,6 +111,11 @@ def _has_holes(t: sympy.Symbol) -> bool:
     plain = sympy.Dummy(real=True, **{name: True for name in signs if t.assumptions0.get(name)})
     facts = ("zero", "integer", "rational", "even", "prime", "composite")
     return any(t.assumptions0.get(f) not in (None, plain.assumptions0.get(f)) for f in facts)
+
+
+def _reduced(amount: sympy.Expr) -> sympy.Expr:
+    """Without its positive rational factor, so that many rows make one claim."""
+    return sympy.sign(amount) if amount.is_Rational else amount.primitive()[1]
 
 
 class Problem:
@@ -284,6 +291,7 @@ class Problem:
         """The amount at each distinct row of the covariates' values."""
         sample, width = self.sample, len(self.sample.covariates)
         rows = {row[-width:] for row in (*(sample.rows or ()), *sample.censored)}
+        spend(200 * size(amount) * len(rows), *_ROWS)
         values = (dict(zip(sample.covariates, map(sympy.S, row), strict=True)) for row in rows)
         return [amount.xreplace(at) for at in values]
 
@@ -292,7 +300,9 @@ class Problem:
         if self.is_proved(claim):
             return
         if sample.counts is not None:
-            claims = [(value, relation) for value in self._at_each_row(amount)]
+            values = dict.fromkeys(_reduced(value) for value in self._at_each_row(amount))
+            spend(2500 * len(values), *_ROWS)
+            claims = [(value, relation) for value in values]
             if any(a.is_number and not self.is_proved((a, r)) for a, r in claims):
                 raise InputError(f"the model needs {plain(stated(claim))} of every observation")
             self.restrict(claims)

@@ -17,6 +17,7 @@ from probkit.estimation.observations import Observations, Row
 from probkit.estimation.order_statistics import Maximum, Minimum, OrderStatistic
 from probkit.numbers.algebra import size
 from probkit.numbers.arithmetic import expression, total
+from probkit.numbers.comparison import sign
 from probkit.numbers.enclosure import enclose, midpoint
 from probkit.numbers.roots import Root
 from probkit.symbolic.cells import Cell
@@ -84,9 +85,7 @@ class Sample:
         """x[i] for each x. With data, it is positive if all its values are."""
         rows = [*(self.rows or ()), *self.censored]
         for place, x in enumerate(symbols, -len(symbols)):
-            positive = (
-                all(expression(row[place]).is_positive for row in rows) if rows else x.is_positive
-            )
+            positive = all(sign(row[place]) == 1 for row in rows) if rows else x.is_positive
             self._taken.discard(x.name)
             self.covariates += (
                 self.family(x.name, **{"positive" if positive else "real": True})[self.index],

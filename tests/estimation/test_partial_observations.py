@@ -125,3 +125,15 @@ def test_an_exponential_seen_through_a_window():
 def test_only_censored_observations_leave_no_maximum(model):
     with pytest.raises(UndefinedError, match="no maximum"):
         derive_mle(model, [Interval(5, oo)])
+
+
+def test_an_interval_that_cannot_happen_in_a_range_of_one_point():
+    with pytest.raises(UndefinedError, match="0 for every value"):  # the support ends below 1
+        pk.derive_map(
+            pk.Uniform(0, 1 / (1 + RATE**2)), pk.Geometric("1/2"), ["1/2", Interval(1, 2)]
+        )
+
+
+def test_a_support_that_moves_with_a_root_keeps_the_root_real():
+    model = RandomVariable(pk.Exponential(1)) + sympy.sqrt(a)
+    assert derive_mle(model, data=[2, Interval(3, oo)]).result == {a: 4}

@@ -10,6 +10,7 @@ from probkit import UndefinedError, derive_mle
 from tests.estimation.models import n, p
 
 RECAPTURE = pk.Hypergeometric(population=n, successes=10, draws=20)
+WHOLE = sympy.Symbol("w", integer=True)
 VALUES = np.arange(1, 400)[:, None]
 
 
@@ -70,3 +71,21 @@ def test_a_whole_value_that_the_prior_rules_out_is_not_the_mode():
 def test_a_whole_amount_that_is_the_inverse_of_the_parameter():
     t = sympy.Symbol("t")
     assert pk.derive_mle(pk.Die(1 / t), data=[1, 4, 2]).result == {t: sympy.Rational(1, 4)}
+
+
+def test_data_that_no_whole_value_could_give_have_no_estimate():
+    with pytest.raises((UndefinedError, pk.UnsupportedError)):  # the coin has two heads or none
+        derive_mle(pk.Bernoulli(WHOLE), data=[0, 1])
+
+
+@pytest.mark.parametrize(
+    ("prior", "error"),
+    [
+        (pk.Categorical.uniform([0, sympy.S.Half]), pk.InputError),
+        (pk.Bernoulli(1 / (2 + WHOLE**2)), pk.InputError),
+        (pk.Categorical.uniform([p, 1, 2]), pk.UnsupportedError),
+    ],
+)
+def test_a_finite_prior_lists_distinct_values_that_the_parameter_can_have(prior, error):
+    with pytest.raises(error):
+        pk.derive_posterior(pk.Gaussian(WHOLE, sd=1), prior, [1])

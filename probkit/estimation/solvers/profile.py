@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import sympy
 
-from probkit.budget import require, steps_left
+from probkit.budget import require, spend, steps_left
 from probkit.derivation.lines import EQUALS, Line, Statement, derivative
 from probkit.derivation.steps import Note
 from probkit.errors import LimitError, UndefinedError, UnsupportedError
@@ -208,6 +208,7 @@ class Profile:
     def _in_closed_form(self, t: sympy.Symbol) -> bool:
         if _has_corners(self._objective, t):
             return False
+        spend(1500 * size(self._objective), "finding the score's signs", "use fewer distinct terms")
         others, name = tuple(other for other in self._left if other != t), self._problem.name
         score, ends = self._objective.diff(t), self._ends(t)
         peak = peak_of(score, t, ends, self._signs, others)

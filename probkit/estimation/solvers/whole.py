@@ -13,6 +13,7 @@ from probkit.estimation.solvers.closed_form import Peak, peak_of
 from probkit.estimation.steps import hat
 from probkit.numbers.algebra import factored
 from probkit.numbers.gammas import cancelled_gammas
+from probkit.numbers.large import substituted
 from probkit.numbers.logarithms import exp_of
 from probkit.symbolic.regions import End, Ends
 from probkit.symbolic.singularities import is_finite
@@ -88,6 +89,8 @@ def last_rise(
     if peak.end and not peak.end.closed:
         raise problem.no_maximum(t, peak.location, unbounded=False)
     best = sympy.floor(peak.location)
+    if not is_finite(substituted(objective, {t: best})):  # the ratio has cancelled 0/0
+        return None
     if best.is_number and best != ends.low.value and ratio.xreplace({t: best}) == 1:
         raise not_unique(t, [f"the {problem.what} is as high at ", best - 1, " as at ", best])
     problem.needs += peak.needs
