@@ -391,3 +391,8 @@ def test_facts_about_separate_events_are_tied_by_their_symbols():
     with pytest.raises(InputError, match="no probability space"):
         deduce(P(A), {P(A): REAL, P(B): REAL + 2})
     assert deduce(P(A), {P(A): REAL, P(B): REAL + 1}) == REAL  # they hold at 0
+
+
+def test_a_fact_of_very_high_degree_is_past_the_limit():
+    with pytest.raises(LimitError):
+        deduce(P(A), {P(A) ** 10**6 + P(A): "1/2"})

@@ -18,7 +18,7 @@ from probkit.engine.unknowns.line import ascending, between, real_roots, sign_of
 from probkit.engine.unknowns.quantities import Monomial, Quantity, linear_form, quantities, sides_of
 from probkit.engine.unknowns.regions import Bound, Forced, Region, inner_values, not_linear
 from probkit.errors import UnsupportedError
-from probkit.numbers.algebra import cancelled, factored
+from probkit.numbers.algebra import cancelled, factored, size
 from probkit.numbers.comparison import sign
 
 Span = tuple[sympy.Expr, sympy.Expr]
@@ -174,6 +174,7 @@ class Rescaled(NamedTuple):
     ) -> bool:
         """Must the variable vary, and does scaling it change nothing?"""
         sides, scale = sides_of(asked, facts), sympy.Dummy(positive=True)
+        spend(100 * sum(map(size, sides)), "checking the variables' scales", "use fewer variables")
         scaled = {q: q * scale ** q.monomial.factors.count(self.name) for q in quantities(*sides)}
         constant = {covariance(self.name, self.name): sympy.S.Zero}
         ratios = (cancelled((a - b).xreplace(scaled) / (a - b)) for a, b in facts if a != b)

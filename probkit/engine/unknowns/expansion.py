@@ -53,6 +53,8 @@ def expanded_moment(nodes: Sequence[Node], given: Sequence[Node]) -> sympy.Expr:
         return _mean(_product([condition, *map(forms.__getitem__, factors)])) / chance
 
     value = mean(*nodes) - (prod(map(mean, nodes)) if len(nodes) == 2 else 0)
+    if given or len(nodes) == 2:  # each term of a polynomial has an exponent for every symbol
+        spend(3 * len(value.free_symbols) ** 2, "writing out the terms", "use fewer unknowns")
     if chance.is_Add:
         value = value if sympy.denom(lowest := cancelled(value)).is_Add else lowest
     elif len(nodes) == 2:

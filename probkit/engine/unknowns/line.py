@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from functools import cmp_to_key
 from itertools import count, pairwise
+from typing import Any
 
 import sympy
+from flint import arb, fmpq, fmpq_poly
 
 from probkit.display import shortened
 from probkit.errors import UnsupportedError
@@ -48,9 +51,10 @@ def real_roots(polynomial: sympy.Expr, x: sympy.Symbol) -> list[sympy.Expr]:
         base = factor.as_base_exp()[0]
         if not base.has(x):
             continue
+        pay(100 * max((int(p.exp) for p in base.atoms(sympy.Pow) if p.base == x), default=0))
         *high, b, c = (poly := sympy.Poly(base, x)).all_coeffs()
         if len(high) > 1:
-            if not (poly.domain.is_ZZ or poly.domain.is_QQ) or poly.count_roots():
+            if not (poly.domain.is_ZZ or poly.domain.is_QQ) or root_intervals([*high, b, c][::-1]):
                 raise UnsupportedError(
                     f"this needs a root of an equation of degree {len(high) + 1}"
                 )
@@ -61,6 +65,24 @@ def real_roots(polynomial: sympy.Expr, x: sympy.Symbol) -> list[sympy.Expr]:
         elif sign_of(gap := factored(b**2 - 4 * high[0] * c)) >= 0:
             roots += [expanded((s * sympy.sqrt(gap) - b) / (2 * high[0])) for s in (-1, 1)]
     return ascending(roots)
+
+
+def root_intervals(coefficients: Sequence[sympy.Rational]) -> list[tuple[sympy.Expr, sympy.Expr]]:
+    """Rationals on both sides of each real root, in order and apart. The constant comes first."""
+    pay(len(coefficients) ** 2 * (3000 + max(map(bits_of, coefficients))))
+    roots: Any = fmpq_poly([fmpq(c.p, c.q) for c in coefficients]).complex_roots()
+    balls = (root.real for root, _ in roots if root.imag.is_zero())
+    parts = ((_exactly(ball.mid()), _exactly(ball.rad())) for ball in balls)
+    return sorted((middle - radius, middle + radius) for middle, radius in parts)
+
+
+def _exactly(point: arb) -> sympy.Expr:
+    digits, exponent = map(int, point.man_exp())
+    return digits * sympy.Integer(2) ** exponent
+
+
+def bits_of(number: sympy.Expr) -> int:
+    return sum((abs(n.p) | n.q).bit_length() for n in number.atoms(sympy.Rational))
 
 
 def between(low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
@@ -75,9 +97,12 @@ def between(low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
     middle = (low + high) / 2
     if middle.free_symbols or (high - low).free_symbols:
         return middle
+    whole = bits_of(middle)
     for bits in count():
-        pay(300)
-        point = sympy.Rational(int((middle * 2**bits).evalf(20 + bits).round()), 2**bits)
+        pay(300 + ((whole + bits) // 200) ** 2)
+        scaled = middle * 2**bits
+        close = scaled if scaled.is_Rational else sympy.Rational(scaled.evalf(20 + whole + bits))
+        point = sympy.Rational(round(Fraction(close.p, close.q)), 2**bits)
         if 3 * low + high < 4 * point < low + 3 * high:
             return point
     raise AssertionError

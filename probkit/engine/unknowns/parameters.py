@@ -20,6 +20,7 @@ from probkit.numbers.algebra import cancelled, expanded, factored, size
 from probkit.numbers.comparison import allows, sign
 from probkit.numbers.large import substituted
 from probkit.numbers.notation import show
+from probkit.symbolic.terms import linear_form
 
 _LIKELY = tuple(map(sympy.Rational, ("1/2", "1/4", "3/4", "1/10", "1/1000", 1, 0, 2, -1, 1000)))
 
@@ -126,8 +127,8 @@ def isolated(side: sympy.Expr, value: sympy.Expr, x: sympy.Symbol) -> sympy.Expr
     if not side.is_rational_function(x):
         return None
     top = expanded(sympy.numer(cancelled(side - value)))  # a quotient of two lines has one root
-    slope = top.diff(x)
-    return -top.subs(x, 0) / slope if not slope.has(x) and sign(slope) else None
+    rest, slopes = linear_form(top, [x]) or (0, {})
+    return -rest / slopes[x] if sign(slopes.get(x, 0)) else None
 
 
 def _undone(

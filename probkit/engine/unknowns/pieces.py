@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, islice, pairwise, product
+from itertools import chain, compress, islice, pairwise, product
 from typing import Any, NamedTuple
 
 import sympy
 
 from probkit.budget import spend
-from probkit.engine.unknowns.line import ascending, between, order, real_roots, sign_of
+from probkit.engine.unknowns.line import (
+    ascending,
+    between,
+    bits_of,
+    order,
+    real_roots,
+    root_intervals,
+    sign_of,
+)
 from probkit.engine.unknowns.quantities import ONE, Monomial, linear_form
 from probkit.numbers.algebra import cancelled, expanded
 from probkit.numbers.notation import show
@@ -29,7 +37,10 @@ class Polynomial(tuple[sympy.Expr, ...]):
     def at(self, x: sympy.Expr) -> sympy.Expr:
         if len(self) < 2:
             return self.coefficient(0)
-        value = sympy.Add(*[c * x**n for n, c in enumerate(self)])
+        terms = [(c, n) for n, c in enumerate(self) if c]
+        words = len(self) * bits_of(x) // 1000
+        spend(len(terms) * (20 + words**2), "the moment problem", "use lower moments")
+        value = sympy.Add(*[c * x**n for c, n in terms])
         return value if value.is_Rational else expanded(value)
 
     def coefficient(self, n: int) -> sympy.Expr:
@@ -55,9 +66,9 @@ class Polynomial(tuple[sympy.Expr, ...]):
         if len(self) == 3 and sign_of(self[2]) > 0:
             return [expanded(-self[1] / (2 * self[2]))]
         exact = len(self) < 3 or not all(c.is_Rational for c in self)
-        spend(0 if exact else 3000 * len(self) ** 2, "the moment problem", "use lower moments")
-        roots = self.roots() if exact else sympy.Poly(self[::-1], _X).sqf_part().real_roots()
-        return [between(a, b) for a, b in pairwise([-sympy.oo, *roots, sympy.oo])]
+        roots = [(root, root) for root in self.roots()] if exact else root_intervals(self)
+        ends = [-sympy.oo, *chain.from_iterable(roots), sympy.oo]
+        return list(map(between, ends[::2], ends[1::2]))
 
 
 def combined(scales: Iterable[sympy.Expr], parts: Iterable[Polynomial]) -> Polynomial:

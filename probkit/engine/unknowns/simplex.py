@@ -113,7 +113,10 @@ class Programme:
         chosen, scale = self._rows[i], self._rows[i][j]
         used = [(k, entry / scale) for k, entry in enumerate(chosen) if entry]
         others = [row for row in (*self._rows, self._costs) if row[j] and row is not chosen]
-        size = 3 + scale.height_bits() // 64 if hasattr(scale, "height_bits") else 300
+        words = (
+            max(e.height_bits() for _, e in used) // 64 if hasattr(scale, "height_bits") else None
+        )
+        size = 300 if words is None else 3 + words + words**2 // 100
         spend(3 * len(chosen) + size * len(used) * len(others), *_WORK)
         for row in others:
             factor = row[j]
