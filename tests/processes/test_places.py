@@ -91,3 +91,8 @@ def test_a_key_is_called_once_for_each_item():
     top = draw(range(6), 2, replace=False).highest(key=lambda x: seen.append(x) or x // 2)
     assert P(top == 0) == F(1, 15)
     assert sorted(seen) == list(range(6))
+
+
+def test_the_highest_few_of_many_draws():
+    top = draw(range(2), 5000, replace=True).highest(2).total()
+    assert P(top == 1) == F(5000, 2**5000)

@@ -10,9 +10,10 @@ from probkit.budget import spend
 from probkit.distributions.finite import merged
 from probkit.engine.draws.features import Ranked
 from probkit.engine.draws.repeats import sequences
+from probkit.engine.draws.tallies import pay_to_read
 from probkit.engine.graph import Urn
 from probkit.engine.plan import InapplicableError, Rule
-from probkit.numbers.arithmetic import ratio
+from probkit.numbers.arithmetic import ratio, total
 from probkit.numbers.conversion import Number
 
 
@@ -30,7 +31,7 @@ class TailSums(Rule):
     def run(self, *values: Number) -> Number:
         size, replace = self.urn.size, self.urn.replace
         start, stop, population = self.feature.start, self.feature.stop, self.urn.population
-        spend(3 * len(population), "reading the population", "draw from fewer items")
+        pay_to_read(self.urn, 1)
         counts = merged((self.feature.read(item), n) for item, n in population.items())
         if not all(isinstance(value, int | Fraction) for value in counts):
             raise InapplicableError
@@ -38,7 +39,7 @@ class TailSums(Rule):
         each = 5 + (size * items.bit_length() / 500) ** 1.6
         spend(len(counts) * (stop + 1) * each, "this mean", "draw fewer items")
         ordered, draws = sorted(counts, reverse=True), sequences(items, size, replace)
-        whole, high = ordered[0] * (stop - start) * draws, 0
+        terms, high = [ordered[0] * (stop - start) * draws], 0
         for value, below in pairwise(ordered):
             high += counts[value]
             # With m items this high, the kept places from m on fall short of it.
@@ -49,5 +50,5 @@ class TailSums(Rule):
                 * sequences(items - high, size - m, replace)
                 for m in range(stop)
             )
-            whole -= (value - below) * short
-        return ratio(whole, draws)
+            terms.append((below - value) * short)
+        return ratio(total(terms), draws)

@@ -38,7 +38,7 @@ def spreads(
         yield from (({"largest": k}, n) for k, n in _by_largest(groups, size, m, replace) if n)
     else:
         for pattern in _partitions(m, groups, m if replace else size):
-            spend(30 + 2 * len(pattern), "listing the patterns", _HINT)
+            spend(30 + 2 * len(pattern) + m**2 // 2000, "listing the patterns", _HINT)
             yield {d: summary(d, pattern) for d in details}, _with(pattern, groups, size, replace)
 
 

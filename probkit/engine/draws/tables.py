@@ -27,7 +27,7 @@ from probkit.engine.draws.features import (
 )
 from probkit.engine.draws.places import by_places, with_matches
 from probkit.engine.draws.repeats import sequences
-from probkit.engine.draws.tallies import TOO_MANY, Tests, tallied
+from probkit.engine.draws.tallies import TOO_MANY, Tests, pay_to_read, tallied
 from probkit.engine.finite.convolution import summed
 from probkit.engine.functions import Function
 from probkit.engine.graph import (
@@ -126,7 +126,7 @@ def _nodes_for(urn: Urn, features: list[Feature], tests: Tests) -> list[Node]:
             if isinstance(f, Within | Position)
         ]
         return _nodes_for(Urn(urn.population, len(span), urn.replace), inner, tests)
-    spend(3 * len(urn.population) * len(features), "reading the population", TOO_MANY)
+    pay_to_read(urn, len(features))
     kinds = set(map(type, features))
     placed = kinds & {Within, First, Matches}
     if placed or any(getattr(feature, "key", None) for feature in features):
@@ -165,7 +165,8 @@ def _every_order(urn: Urn) -> Node:
     if urn.replace:
         return Source(weighted(urn.population), repeat=urn.size)
     if set(urn.population.values()) <= {1}:
-        spend(2 * perm(len(urn.population), urn.size), "listing every draw", TOO_MANY)
+        least = perm(len(urn.population), min(urn.size, 100))  # which is far past any limit
+        spend(2 * least, "listing every draw", TOO_MANY)
         orders = list(permutations(urn.population, urn.size))
         return Listed(orders, None, len(orders))
     table = _in_order(urn, [Position(place) for place in range(urn.size)])

@@ -8,7 +8,7 @@ its weight is the number of ordered draws that lead there.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations
 from math import comb
 from typing import Any, NamedTuple
@@ -40,6 +40,16 @@ class _Block(NamedTuple):
     groups: int
     closes: tuple[bool, ...]
     """For each feature: is this the last block with its key?"""
+
+
+def _steps_for(values: Iterable[Any]) -> int:
+    """How many times longer they take to hash and to add than whole numbers do."""
+    return 1 if set(map(type, values)) <= {int, bool, str, tuple, object} else 5
+
+
+def pay_to_read(urn: Urn, features: int) -> None:
+    steps = 3 * _steps_for(urn.population) * features
+    spend(steps * len(urn.population), "reading the population", TOO_MANY)
 
 
 def _blocks(urn: Urn, features: list[Any]) -> list[_Block]:
@@ -125,8 +135,10 @@ class _Tally:
             i: t for i, t in tests.items() if isinstance(features[i], Total) and i != self.carried
         }
         top = 0 if self.carried is None else max(block.reads[self.carried] for block in self.blocks)
-        self.bulk = 1 + top * self.horizon * (100 + urn.size) / 100_000
-        """How many times a plain move one with polynomial weights costs."""
+        summed = [i for i, f in enumerate(features) if isinstance(f, Total | Ranked)]
+        self.bulk: float = _steps_for(block.reads[i] for block in self.blocks for i in summed)
+        """How many times a plain move one with fractions, or with polynomial weights, costs."""
+        self.bulk += top * self.horizon * (100 + urn.size) / 100_000
 
     def _choose_carried(self) -> int | None:
         """A sum of small whole numbers leaves the state, for the exponent of polynomial weights."""
@@ -171,18 +183,15 @@ class _Tally:
         left, items = self.urn.size - drawn, block.size * block.groups
         least = left if not later else 0 if self.urn.replace else max(0, left - later)
         most = left if self.urn.replace else min(left, items)
-        beyond, replace = 0, self.urn.replace
+        replace, is_cut = self.urn.replace, self.horizon < self.urn.size
         price = int(_STEPS_PER_MOVE * (states * self.bulk + self.urn.size // 200)) * (
             1 + len(self.places)
         )
-        for m in range(least, most + 1):
-            if drawn + m >= self.horizon and self.horizon < self.urn.size:
-                beyond += (
-                    comb(left, m)
-                    * sequences(items, m, replace)
-                    * sequences(later, left - m, replace)
-                )
-                continue
+        beyond = sequences(items + later, left, replace) if is_cut else 0
+        for m in range(least, min(most, self.horizon - drawn - is_cut) + 1):
+            if is_cut:
+                rest = comb(left, m) * sequences(later, left - m, replace)
+                beyond -= sequences(items, m, replace) * rest
             for spread, ways in spreads(self.details, block.groups, block.size, m, replace):
                 spend(price, "counting the draws", TOO_MANY)
                 yield drawn + m, m, spread, ways
