@@ -25,6 +25,7 @@ Links = Mapping[Any, Iterable[Any]]
 
 _STEPS_PER_MOVE = 200
 _MAX_FILL = 36  # beyond this many new entries for one state, FLINT's dense solver is faster
+_SOLVING = "solving for the states", "use fewer states"
 _TOO_MANY = (
     "the chain must reach finitely many states, and this one may have no end of them. Make the "
     "far states absorbing, or stop it with a set of targets"
@@ -151,8 +152,9 @@ class _System:
 
     def _substitute(self, i: int) -> None:
         row, constants = self.rows[i], self.constants
-        bulk = _bulk(constants[i]) + max(map(_bulk, row.values()), default=0)
-        spend((1 + self._fill(i)) * (4 + bulk), "solving for the states", "use fewer states")
+        entries = [*row.values(), *[self.rows[user][i] for user in self.users[i]]]
+        bulk = _bulk(constants[i]) + max(map(_bulk, entries), default=0)
+        spend((1 + self._fill(i)) * (4 + bulk), *_SOLVING)
         self.users[i].discard(i)
         if i in row:
             self.divisors.append(leaving := 1 - row.pop(i))
@@ -183,15 +185,14 @@ class _System:
         values = self._dense([i for i in range(len(self.rows)) if i not in gone])
         for i in reversed(gone):
             values[i] = sum((p * values[j] for j, p in self.rows[i].items()), self.constants[i])
-            spend(
-                len(self.rows[i]) * _bulk(values[i]), "solving for the states", "use fewer states"
-            )
+            spend(len(self.rows[i]) * _bulk(values[i]), *_SOLVING)
         return values
 
     def _dense(self, left: list[int]) -> dict[int, Any]:
         if not left:
             return {}
-        spend(len(left) ** 3 // 60, "solving for the states", "use fewer states")
+        bits = max((p.height_bits() for i in left for p in self.rows[i].values()), default=0)
+        spend(len(left) ** 3 * (12 + (bits // 60) ** 2) // 700, *_SOLVING)
         entries = [[int(i == j) - self.rows[i].get(j, 0) for j in left] for i in left]
         column = flint.fmpq_mat([[self.constants[i]] for i in left])
         return dict(zip(left, flint.fmpq_mat(entries).solve(column).entries(), strict=True))

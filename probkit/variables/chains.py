@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from fractions import Fraction
+from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, Protocol, TypeVar, cast, overload
 
-from probkit.budget import DEFAULT_LIMIT, bounded
+from probkit.budget import DEFAULT_LIMIT, bounded, spend
 from probkit.distributions.bayes import as_finite
 from probkit.distributions.categorical import Categorical, weighted
 from probkit.distributions.finite import Finite
@@ -26,7 +27,14 @@ from probkit.engine.processes.questions import (
 )
 from probkit.engine.relations import Membership, read_beside
 from probkit.errors import InputError, LimitError, UndefinedError, UnsupportedError
-from probkit.numbers.conversion import NumberLike, RationalLike, as_outcome, is_number
+from probkit.numbers.conversion import (
+    Number,
+    NumberLike,
+    RationalLike,
+    as_outcome,
+    exact,
+    is_number,
+)
 from probkit.numbers.lazy import sympy
 from probkit.numbers.notation import literal, show
 from probkit.values import Immutable
@@ -42,6 +50,7 @@ R = TypeVar("R")
 U = TypeVar("U")
 
 MAX_TIME = 1_000_000
+_READING = "reading the matrix", "give a mapping, with just the moves that can happen"
 
 
 class _Matrix(Protocol):
@@ -69,9 +78,17 @@ def _rows_of(matrix: Any, states: Iterable[Any] | None) -> dict[Any, Finite[Any,
         raise InputError(f"states must name each of the {len(rows)} rows once")
     require_plain(names)
     table: dict[Any, Finite[Any, Any]] = {}
+    spend(6 * len(rows) ** 2, *_READING)
+
+    @cache
+    def parsed(entry: str | float) -> Number:
+        spend(20, *_READING)
+        return exact(entry)
+
     for name, row in zip(names, rows, strict=True):
         try:
-            table[name] = Categorical(dict(zip(names, row, strict=True)))
+            masses = (parsed(x) if isinstance(x, str | float) else x for x in row)
+            table[name] = Categorical(dict(zip(names, masses, strict=True)))
         except InputError as error:
             raise InputError(f"in the row of state {literal(name)}, {error}") from None
     return table

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Set
 from fractions import Fraction
 from typing import Any, Generic, NoReturn, TypeAlias, TypeVar, overload
 
@@ -47,7 +47,7 @@ Which: TypeAlias = T | Set[T] | Callable[[T], object]
 Time: TypeAlias = "NumberLike | RandomVariable[int, Any]"
 
 
-def matcher(which: Any, outcomes: Iterable[Any] | None, where: str) -> Operation:
+def matcher(which: Any, outcomes: Collection[Any] | None, where: str) -> Operation:
     """Is an item the value, in the set, or one that the predicate holds for?"""
     if callable(which):
         return Predicate(which)
@@ -55,7 +55,8 @@ def matcher(which: Any, outcomes: Iterable[Any] | None, where: str) -> Operation
     several = isinstance(which, Set | range) and not alike
     if isinstance(which, list):
         raise InputError(f"give a value, a set or a predicate, not {literal(which)}: use set()")
-    spend(5 * len(which) if several else 0, "reading the set", "give a predicate")
+    size = 50 + len(outcomes or ()) + (5 * len(which) if several else 0)
+    spend(size, "reading the values", "give fewer, or a predicate")
     values = list(map(as_outcome, which if several else [which]))
     if any(map(has_symbols, values)):
         raise UnsupportedError("which outcomes are meant depends on their symbols: use numbers")
@@ -109,7 +110,7 @@ class Trials(Immutable, Generic[T, W]):
         return variable(Reading(self._node, feature), self.name and call and self.name + call)
 
     @property
-    def _outcomes(self) -> Iterable[T] | None:
+    def _outcomes(self) -> Collection[T] | None:
         model = self._node.distribution
         return model.weights().table if is_listed(model) else None
 
@@ -216,6 +217,7 @@ class Stretch(Immutable, Generic[T, W]):
         start, stop = self._ends
         if isinstance(stop, Automaton):
             return self._trials._reading(Tally(stop, read), f"[:...]{call}")
+        spend(70 * max(stop - start, 0), "listing the trials", "use draw, with replace=True")
         name = self._trials.name
         found = sum_of(self._terms(read))
         return variable(found._node, name and f"{name}[{start or ''}:{stop}]{call}")
@@ -229,6 +231,7 @@ class Stretch(Immutable, Generic[T, W]):
             else:
                 yield Event(Apply(read[0], [item._node])).indicator
 
+    @bounded
     def total(self, key: Callable[[T], Any] | None = None) -> RandomVariable[int | Fraction, W]:
         """The sum of the items, or of `key(item)`."""
         return self._sum(_keyed(key), ".total()")

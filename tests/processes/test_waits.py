@@ -239,3 +239,14 @@ def test_a_total_that_can_fall_needs_the_size_of_each_gain():
     wait = trials(pk.Poisson(2)).wait_for_total(2, key=lambda x: x - 1)
     with pytest.raises(pk.UnsupportedError, match="can fall"):
         P(wait <= 2)
+
+
+def test_the_trial_after_a_symbolic_number_of_successes_is_refused():
+    rolls = trials(Die())
+    with pytest.raises(pk.UnsupportedError, match="numbers"):
+        P(rolls[rolls.wait_for(6, times=n)] == 1)
+
+
+def test_a_very_high_moment_is_past_the_limit():
+    with pytest.raises(pk.LimitError):
+        E(trials(Die()).wait_for_sequence([1, 2]) ** 60, limit=100_000)

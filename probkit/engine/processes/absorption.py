@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 from heapq import heappop, heappush
-from math import inf, nan, prod
+from itertools import product as every_choice
+from math import comb, inf, nan, prod
 from typing import Any, NamedTuple, TypeAlias
 
 from probkit.budget import spend
@@ -26,6 +28,7 @@ Edge: TypeAlias = tuple[Number, int, Gains]
 Bounds: TypeAlias = dict[Form, tuple[Any, Any]]
 
 _STEPS_PER_EDGE = 40
+_HIGH_POWERS = "so high a moment", "use lower powers"
 
 
 class End(NamedTuple):
@@ -179,7 +182,7 @@ class Absorbing:
         Its mean from a state on is a polynomial in the tallies so far. Each coefficient of that
         has first-step equations whose constants come from the coefficients of higher degree.
         """
-        wanted = {part for terms in payoffs.values() for powers in terms for part in _parts(powers)}
+        wanted = {part for powers in set().union(*payoffs.values()) for part in _parts(powers)}
         known: dict[Powers, Callable[[int], Number]] = {}
         before = len(chances.equations)
         for powers in sorted(wanted, key=len, reverse=True):
@@ -203,12 +206,7 @@ class Absorbing:
         chances: Chances,
     ) -> Callable[[int], Number]:
         final = {end: payoffs.get(end, {}).get(powers, 0) for end in self.ends}
-        higher = [
-            (known[other], rest, ways)
-            for other in known
-            for (part, rest), ways in _splits(other).items()
-            if part == powers
-        ]
+        higher = [(known[other], *share) for other in known if (share := _share(other, powers))[1]]
         if not higher and len(values := set(final.values())) == 1 and not chances.formulas:
             return lambda state: next(iter(values))
         spend(10 * (1 + len(higher)) * sum(map(len, self.edges)), "the equations", TOO_MANY)
@@ -226,19 +224,18 @@ class Absorbing:
         return cache(lambda state: final[state] if state in final else solution[state])
 
 
-@cache
-def _splits(powers: Powers) -> dict[tuple[Powers, Powers], int]:
-    """The terms of Π (so far + gain): the factors that are so far, the gains, and how many."""
-    found: dict[tuple[Powers, Powers], int] = {((), ()): 1}
-    for k in powers:
-        found = merged(
-            (split, n) for (a, b), n in found.items() for split in (((*a, k), b), (a, (*b, k)))
-        )
-    return found
+def _parts(powers: Powers) -> list[Powers]:
+    """Its divisors. Each has a share from every other that it divides."""
+    counts = Counter(powers)
+    spend(prod(n + 1 for n in counts.values()) ** 2 * (5 + len(powers) // 2), *_HIGH_POWERS)
+    choices = every_choice(*[[(k,) * m for m in range(n + 1)] for k, n in counts.items()])
+    return [sum(choice, ()) for choice in choices]
 
 
-def _parts(powers: Powers) -> set[Powers]:
-    return {part for part, _ in _splits(powers)}
+def _share(whole: Powers, part: Powers) -> tuple[Powers, int]:
+    """In Π (so far + gain), the gains that go with this part of what is so far, and how often."""
+    counts, taken = Counter(whole), Counter(part)
+    return tuple((counts - taken).elements()), prod(comb(counts[k], n) for k, n in taken.items())
 
 
 def _drift(gains: list[Any]) -> float:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from probkit.budget import spend
 from probkit.distributions.finite import Finite
 from probkit.engine.chains import Equations, Moves
 from probkit.engine.measure import impossible
@@ -47,6 +48,7 @@ class Chances:
         if model.is_rational:
             return dict(model.items())
         self.is_rational = False
+        spend(300 * len(model.weights().table), "listing the states", "use fewer states")
         masses = {x: exact(settled(mass.xreplace(self.point))) for x, mass in model.items()}
         self.formulas.update(dict.fromkeys(filter(has_symbols, masses.values())))
         return {x: mass for x, mass in masses.items() if has_symbols(mass) or sign(mass)}
@@ -109,12 +111,16 @@ def signs_of(chances: Iterable[sympy.Expr]) -> Signs:
 
 def _doubts(amounts: Iterable[Any], signs: Signs) -> list[sympy.Expr]:
     """The factors of the amounts that are not proved to be other than 0."""
+    from probkit.numbers.algebra import size
     from probkit.symbolic.singularities import divisors
 
     tops = (
         sympy.numer(settled(amount)) for amount in dict.fromkeys(amounts) if has_symbols(amount)
     )
     factors = dict.fromkeys(f for top in tops for f in divisors(sympy.Pow(top, -1, False)))
+    # The search for a sign tries the ends of each symbol's range, and does not pay for itself.
+    work = sum(size(factor) * 3 ** len(factor.free_symbols) for factor in factors)
+    spend(200 * work, "finding where a move is lost", "use fewer symbols")
     return [factor for factor in factors if 0 in signs.possible(factor)]
 
 

@@ -117,6 +117,8 @@ class Start(Source):
 class Automaton(Value):
     start: Hashable = 0
     reads: tuple[Read, ...]
+    goal: Any = 0
+    """How far it counts, which may be a formula."""
 
     def _key(self) -> Hashable:
         return tuple(self.__dict__.values())
@@ -133,7 +135,6 @@ class Automaton(Value):
 class Threshold(Automaton):
     """Stops once the letters add up to the goal. The state is their total."""
 
-    goal: Any
     noun: str
 
     def __init__(self, read: Read, goal: Any, noun: str) -> None:
@@ -177,7 +178,7 @@ class Delayed(Automaton):
     steps: int
 
     def __init__(self, first: Automaton, steps: int) -> None:
-        self._set(first=first, steps=steps, reads=first.reads, start=first.start)
+        self._set(first=first, steps=steps, reads=first.reads, start=first.start, goal=first.goal)
 
     def after(self, state: Any, letters: Sequence[Any]) -> Any:
         if isinstance(state, tuple):

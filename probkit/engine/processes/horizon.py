@@ -101,7 +101,7 @@ class Forward:
             live = {state for state, _ in layer}
             if all(map(product.is_over, live)):
                 break
-            for state in live - rows.keys():
+            for state in live.difference(rows):
                 moves = product.moves(state)
                 weights = Weights.of([move[1:] for move in moves], [move[0] for move in moves])
                 rows[state] = ring.table(weights)

@@ -63,7 +63,8 @@ class Polynomial:
 
     def __mul__(self, other: Any) -> Any:
         left, right = self.terms.items(), terms_of(other).items()
-        spend(10 * len(left) * len(right), "multiplying the waits", "use lower powers")
+        each = 10 + max(map(len, self.terms))
+        spend(each * len(left) * len(right), "multiplying the waits", "use lower powers")
         return polynomial((tuple(sorted(a + b)), x * y) for a, x in left for b, y in right)
 
     __radd__, __rmul__ = __add__, __mul__

@@ -8,7 +8,7 @@ from itertools import pairwise
 from math import ceil, floor
 from typing import Any, NamedTuple
 
-from probkit.budget import spend
+from probkit.budget import require, spend
 from probkit.distributions.categorical import weighted
 from probkit.distributions.families.exponential import Exponential
 from probkit.distributions.families.gamma import Gamma
@@ -68,7 +68,7 @@ def poisson_nodes(
     else:
         if not all(isinstance(k, int) for k in numbers.values()):
             raise UnsupportedError("counts mix only with an arrival that is given by a number")
-        spend(2000 * max(numbers.values()), "so many arrivals", "compare the count with a number")
+        require(2000 * max(numbers.values()), "so many arrivals", "compare the count with a number")
         times = _arrivals(rate, range(1, max(numbers.values()) + 1))
         by_time = _counts_beside(rate, counts.values(), list(times.values()))
         new = {reading: by_time[time] for reading, time in counts.items()}
@@ -77,8 +77,9 @@ def poisson_nodes(
 
 def _sums(points: Iterable[Any], increment: Callable[[Any, Any], Node]) -> dict[Any, Node]:
     """The running total at each point of the increments between them, from 0."""
-    found, terms = {}, []
+    found, terms = {}, list[Node]()
     for start, end in pairwise([0, *in_order_of_time(points)]):
+        spend(2000 + 50 * len(terms), "so many times or arrivals", "ask about fewer")
         terms.append(increment(start, end))
         found[end] = linear(dict.fromkeys(terms, 1)) if len(terms) > 1 else terms[0]
     return found

@@ -6,6 +6,7 @@ from typing import Any
 
 import sympy
 
+from probkit.budget import spend
 from probkit.distributions.categorical import Categorical
 from probkit.distributions.finite import Finite, Weights
 from probkit.engine.chains import Equations, explored
@@ -66,6 +67,7 @@ def state_nodes(
     states = {time: last}
     for later in in_order_of_time([time, *[r.feature.end for r in readings]])[1:]:
         if (gap := expression(later) - time).is_Integer:
+            spend(200 * int(gap), "the steps between these times", "use nearer times")
             for _ in range(gap):
                 last = Child(last, start.step)
         else:

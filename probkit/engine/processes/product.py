@@ -144,6 +144,7 @@ class _Run:
         wanted = [shown[0] for shown in compress(self.shown, self.collects)]
         require_plain(masses if wanted else ())
         sizes = Counter((self._letters(item), mass) for item, mass in masses.items() if mass != 0)
+        spend(_STEPS_PER_MOVE * len(sizes), "reading the outcomes", "use fewer outcomes")
         kinds = [
             (x, ratio(m, scale), n) for (x, m), n in sizes.items() if any(x[k] for k in wanted)
         ]
@@ -184,15 +185,17 @@ class _Run:
     def moves(self, state: State) -> dict[Move, Number]:
         if self.is_over(state):
             return {(state, (0,) * len(self.tallies)): Fraction(1)}
-        draws = list(self._draws(state.memory))
         price = (
             _STEPS_PER_MOVE
             + 5 * sum(map(len, self.shown))
             + 2 * len(self.items)
             + self.collected // 8
         )
-        spend(price * len(draws), "listing the states", TOO_MANY)
-        return merged((self._move(state, *draw[1:]), draw[0]) for draw in draws)
+        draws = []
+        for chance, memory, letters, is_new in self._draws(state.memory):
+            spend(price, "listing the states", TOO_MANY)
+            draws.append((self._move(state, memory, letters, is_new), chance))
+        return merged(draws)
 
     def _move(self, state: State, memory: Any, letters: tuple[Any, ...], is_new: bool) -> Move:
         if holds_symbols(letters):

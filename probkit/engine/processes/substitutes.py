@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from probkit.budget import spend
 from probkit.distributions.categorical import weighted
 from probkit.distributions.families.geometric import Geometric
 from probkit.distributions.families.negative_binomial import NegativeBinomial
@@ -84,6 +85,7 @@ def without_processes(
 ) -> Sequence[Node]:
     """An equivalent graph, wherever the required events hold."""
     record, nodes = record or Record(), ancestors(roots)
+    spend(60 * len(nodes), "a model this large", "use fewer variables")
     new: dict[Node, Node] = {}
     if any(map(is_endless, nodes)):
         marks, experiments = marks_of(roots, required), by_process(readings_of(roots))

@@ -27,6 +27,8 @@ from probkit.numbers.conversion import Number, is_number
 from probkit.numbers.lazy import sympy
 from probkit.numbers.notation import show
 
+_NEARER = "use a rank that is nearer an end"
+
 
 def _unknown_law(what: str) -> UnsupportedError:
     return UnsupportedError(f"there is no formula for {what}: give the sample's size as a number")
@@ -44,11 +46,7 @@ def at_most(chance: Any, size: Any, rank: Rank) -> Any:
         raise _unknown_law("a symbolic rank among draws that can tie")
 
     def fewer_than(count: sympy.Expr, p: Any) -> Any:
-        spend(
-            3000 * int(count) + 400 * int(count) ** 2,
-            "this order statistic",
-            "use a rank that is nearer an end",
-        )
+        spend(3000 * int(count) + 400 * int(count) ** 2, "this order statistic", _NEARER)
         ways = (sympy.ff(size, c) / sympy.factorial(c) for c in range(count))
         return total(w * power(p, c) * power(1 - p, size - c) for c, w in enumerate(ways))
 
@@ -119,6 +117,7 @@ def _joint_density(law: Density, size: Any, places: Sequence[Any]) -> Distributi
     """n! Π f(x) × Π mass^count/count!, over the gaps between the points and the draws in each."""
     points, (low, high) = [law.point(f"x{i}") for i in range(len(places))], law.bounds
     counts = [expression(b - a - 1) for a, b in pairwise([0, *places, size + 1])]
+    spend(sum(20 * int(n) for n in counts if n.is_Integer), "these order statistics", _NEARER)
     gaps = [settled(b - a) for a, b in pairwise([0, *map(law._area, points), 1])]
     ways = settled(sympy.factorial(size) / sympy.Mul(*map(sympy.factorial, counts)))
     density = sympy.Mul(ways, *map(law.formula, points), *map(power, gaps, counts))

@@ -181,6 +181,7 @@ def listed(sample: Draws, size: int, statistics: Sequence[Statistic]) -> Replace
 def lifted(roots: Sequence[Node]) -> Sequence[Node]:
     """Listed draws from one distribution, whose spread or order is asked about, as a sample."""
     nodes = ancestors(roots)
+    spend(30 * len(nodes), "a model this large", "use fewer variables")
     samples: dict[frozenset[Node], Draws] = {}
     new: dict[Node, Node] = {}
     for members in _candidates(nodes):

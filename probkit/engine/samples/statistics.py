@@ -97,6 +97,7 @@ class Spread(Statistic):
         self._set(reads=reads, least=least)
 
     def of(self, draws: Sequence[Node]) -> Node:
+        spend(50 * len(draws), "listing the draws", "use a smaller sample")
         values = [read(draw, self.reads) for draw in draws]
         parts = [added([raised(value, 2) for value in values]), raised(added(values), 2)]
         return Apply(Deviations([1, Fraction(-1, len(values))]), parts)
