@@ -114,7 +114,7 @@ def derive_value(
     amount: NumberLike, facts: Facts, *, limit: int = DEFAULT_LIMIT
 ) -> Derivation[Number]:
     """The working of `deduce`."""
-    from probkit.engine.unknowns.working import steps_to_value
+    from probkit.engine.unknowns.value_steps import steps_to_value
 
     steps = steps_to_value(_deduction(amount, facts))
     return Derivation("Deduction from the facts", steps, steps[-1].conclusion)
@@ -125,7 +125,7 @@ def derive_bounds(
     amount: NumberLike, facts: Facts, *, limit: int = DEFAULT_LIMIT
 ) -> Derivation[tuple[Number, Number]]:
     """The working of `bounds`."""
-    from probkit.engine.unknowns.working import steps_to_bounds
+    from probkit.engine.unknowns.bound_steps import steps_to_bounds
 
     steps = steps_to_bounds(_deduction(amount, facts))
     return Derivation("The best bounds that the facts give", steps, cast(Any, steps[-1].conclusion))

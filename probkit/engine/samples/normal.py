@@ -32,14 +32,12 @@ from probkit.engine.unknowns.expansion import normal_forms
 from probkit.engine.unknowns.line import order
 from probkit.engine.unknowns.quantities import ONE
 from probkit.engine.unknowns.space import Unknown
-from probkit.engine.unknowns.steps import Line, Statement
+from probkit.engine.unknowns.steps import Line, Lines, Statement
 from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression, settled, square_root
 from probkit.numbers.conversion import as_outcome
 from probkit.numbers.decimals import to_decimal
 from probkit.numbers.notation import show
-
-Lines = Sequence[Any]
 
 _PHI = sympy.Function("Φ")
 _X = Unknown("X", is_event=False)

@@ -16,6 +16,9 @@ from probkit.engine.unknowns.quantities import quantities
 Line: TypeAlias = Sequence["str | sympy.Expr"]
 """Words, signs and amounts, one after another."""
 
+Lines: TypeAlias = Sequence[Any]
+"""Those of a step, as its check reads them."""
+
 _SIGNS = {sign: sign for sign in (" = ", " < ", " > ", " - ", "X", "P(", "(", ")", ")/")} | {
     " ≈ ": r" \approx ",
     " ≤ ": r" \le ",
