@@ -203,9 +203,9 @@ def _maximised(problem: Problem, residual: Residual | None) -> tuple[Found, Foun
         ) from error
     # The solvers keep to the bounds that they know, but they may have met an open end.
     solved = {t: value for t, value in found.items() if not isinstance(value, sympy.Eq)}
-    doubtful = [
-        c for c in problem.claims if c[1] == ">" or problem.has_gaps or not problem.is_proved(c)
-    ]
+    # And rounding one parameter may leave no room for the others.
+    too_wide = problem.has_gaps or (problem.whole and len(problem.unknowns) > 1)
+    doubtful = [c for c in problem.claims if c[1] == ">" or too_wide or not problem.is_proved(c)]
     _require_in_range(problem, solved, doubtful, residual.unknowns if residual else ())
     problem.needs = [(a.xreplace(solved), relation) for a, relation in problem.needs]
     found |= {t: factored(value.xreplace(solved)) for t, value in problem.tied.items()}

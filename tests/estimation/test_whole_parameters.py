@@ -89,3 +89,10 @@ def test_data_that_no_whole_value_could_give_have_no_estimate():
 def test_a_finite_prior_lists_distinct_values_that_the_parameter_can_have(prior, error):
     with pytest.raises(error):
         pk.derive_posterior(pk.Gaussian(WHOLE, sd=1), prior, [1])
+
+
+def test_rounding_one_parameter_may_leave_no_room_for_another():
+    shift = sympy.Symbol("shift", nonpositive=True)
+    model = pk.Categorical({0: WHOLE - shift, 1: WHOLE + shift, 2: 1 - 2 * WHOLE})
+    with pytest.raises((UndefinedError, pk.UnsupportedError)):  # both must be 0
+        derive_mle(model, data=[0, 1])

@@ -137,7 +137,7 @@ def joint_peak(
         why = "the objective is concave on each piece of the range, and lower on the others"
         peaks = _highest(signs.sample.spelled_out(objective), peaks, names)
     reason = f"Their root, certified. It is the global maximum, as {why}"
-    return JointMaximum(reason, objective, signs, peaks[0])
+    return JointMaximum(reason, objective, signs, peaks[0]) if peaks else None
 
 
 def _highest(objective: sympy.Expr, peaks: list[Found], names: str) -> list[Found]:
