@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from probkit.budget import spend
 from probkit.distributions.finite import Finite
@@ -52,6 +52,14 @@ def statistics_of(roots: Sequence[Node]) -> dict[Draws, list[Statistic]]:
     return {sample: list(statistics) for sample, statistics in found.items()}
 
 
+def rewired(node: Node, new: Mapping[Node, Node]) -> Node:
+    """The node with the new versions of its parents. That of a sample is its size."""
+    parents = tuple(new[parent] for parent in node.parents)
+    if isinstance(node, Draws) and parents != node.parents:
+        return Draws(node.law, parents[0])
+    return with_parents(node, parents)
+
+
 def replaced(
     roots: Sequence[Node], change: Callable[[Draws, list[Statistic]], Replacement | None]
 ) -> list[Node]:
@@ -61,14 +69,11 @@ def replaced(
     new: dict[Node, Node] = {}
     changes: dict[Node, Replacement] = {}
     for node in nodes:
-        parents = tuple(new[parent] for parent in node.parents)
+        new[node] = rewired(node, new)
         if isinstance(node, Draws):
-            new[node] = sample = node if parents == node.parents else Draws(node.law, parents[0])
-            changes[node] = change(sample, statistics[node]) or {}
+            changes[node] = change(cast(Draws, new[node]), statistics[node]) or {}
         elif isinstance(node.operation, Statistic) and changes[node.parents[0]]:
             new[node] = changes[node.parents[0]][node.operation]
-        else:
-            new[node] = with_parents(node, parents)
     return [new[root] for root in roots]
 
 
@@ -103,12 +108,7 @@ def members_together(roots: Sequence[Node]) -> list[Node]:
     outermost = {*roots, *[p for n in nodes if type(n.operation) is not Linear for p in n.parents]}
     new: dict[Node, Node] = {}
     for node in nodes:
-        parents = tuple(new[parent] for parent in node.parents)
-        if isinstance(node, Draws):
-            new[node] = node if parents == node.parents else Draws(node.law, parents[0])
-        else:
-            same = with_parents(node, parents)
-            new[node] = _whole_sum(same) if node in outermost else same
+        new[node] = _whole_sum(rewired(node, new)) if node in outermost else rewired(node, new)
     return [new[root] for root in roots]
 
 
@@ -189,14 +189,10 @@ def lifted(roots: Sequence[Node]) -> Sequence[Node]:
             samples[frozenset(members)] = sample = Draws(law, len(members))
             new |= {member: Apply(Member(i), [sample]) for i, member in enumerate(members)}
     for node in [node for node in nodes if node not in new] if samples else ():
-        members, parents = _operands(node) or node.parents, [new[p] for p in node.parents]
+        members = _operands(node) or node.parents
         whole = samples.get(frozenset(members))
-        if whole and whole.size == len(members) and (found := _as_statistic(node, whole)):
-            new[node] = found
-        elif isinstance(node, Draws) and parents:
-            new[node] = Draws(node.law, parents[0])
-        else:
-            new[node] = with_parents(node, tuple(parents))
+        found = whole and whole.size == len(members) and _as_statistic(node, whole)
+        new[node] = found or rewired(node, new)
     return [new.get(root, root) for root in roots]
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from probkit.distributions.protocol import Distribution
 from probkit.engine.gaps import without_nan
-from probkit.engine.graph import Apply, Node, Source, ancestors, is_scalar, linear, with_parents
+from probkit.engine.graph import Apply, Node, Source, ancestors, is_scalar, linear
 from probkit.engine.operations import Constant, Linear, Operation, Product
 from probkit.engine.plan import Query, Rule, answer
 from probkit.engine.relations import Comparison
@@ -17,7 +17,7 @@ from probkit.engine.rewrite import linear_terms
 from probkit.engine.rules import Bilinearity, Covariance, Linearity, Mean, Probability
 from probkit.engine.samples.moments import Monomial, Powers, SumMoments, SumPolynomial, averaged
 from probkit.engine.samples.order import at_most
-from probkit.engine.samples.rewrite import lifted, statistics_of
+from probkit.engine.samples.rewrite import lifted, rewired, statistics_of
 from probkit.engine.samples.statistics import (
     Draws,
     PowerSum,
@@ -249,13 +249,12 @@ class SmallSizes(Rule):
         new: dict[Node, Node] = {self.sample: Draws(self.sample.law, size)}
         roots = [*self.query.nodes, *self.query.given]
         for node in ancestors(roots):
-            parents = tuple(new[parent] for parent in node.parents)
-            if isinstance(node, Draws):
-                new.setdefault(node, Draws(node.law, parents[0]) if parents else node)
-            elif node.operation is not None:
-                new[node] = Apply(_with_values(node.operation, values), parents)
+            if node.operation is not None:
+                new[node] = Apply(
+                    _with_values(node.operation, values), [new[p] for p in node.parents]
+                )
             else:
-                new[node] = with_parents(node, parents)
+                new.setdefault(node, rewired(node, new))
         return expression(answer(_restated(self.query, [new[root] for root in roots])))
 
     def run(self, *values: Number) -> Number:
