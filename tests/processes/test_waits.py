@@ -250,3 +250,10 @@ def test_the_trial_after_a_symbolic_number_of_successes_is_refused():
 def test_a_very_high_moment_is_past_the_limit():
     with pytest.raises(pk.LimitError):
         E(trials(Die()).wait_for_sequence([1, 2]) ** 60, limit=100_000)
+
+
+def test_a_wait_given_a_variable_with_endless_values():
+    wait, lifetime = trials(Die(2)).wait_for_total(2), RV(pk.Exponential(1))
+    assert E(E(wait**2, given=lifetime)) == F(1 + 4, 2)
+    best = max_of(pk.iid(Die(2), wait))
+    assert E(E(best, given=trials(Die(2)).wait_for(1))) == 2 - (F(1, 2) + F(1, 4)) / 2

@@ -19,7 +19,15 @@ from probkit.distributions.protocol import Distribution
 from probkit.engine.chains import leading_to
 from probkit.engine.gaps import Partial, missing
 from probkit.engine.graph import Apply, Child, Node, ancestors, gathered, number_family
-from probkit.engine.measure import Measure, Values, impossible, in_order, measure, require_number
+from probkit.engine.measure import (
+    Measure,
+    Values,
+    impossible,
+    in_order,
+    is_observation,
+    measure,
+    require_number,
+)
 from probkit.engine.plan import InapplicableError
 from probkit.engine.processes.absorption import Absorbing, Bounds, End
 from probkit.engine.processes.chances import Chances, everywhere
@@ -45,6 +53,7 @@ from probkit.engine.processes.product import (
 )
 from probkit.engine.processes.substitutes import without_processes
 from probkit.engine.relations import AND, Comparison
+from probkit.engine.samples.laws import without_samples
 from probkit.errors import LimitError, UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression, ratio
 from probkit.numbers.comparison import equivalent
@@ -81,6 +90,9 @@ class Run:
         self.chain = plain = Absorbing.of(self.product, chances)
         while self._refined():
             self.chain = plain.keeping(self.bounds)
+        outer = (node for node in self.conditions if node in self.others[0][1])
+        if not self.rows and not chances.point and any(map(is_observation, outer)):
+            raise InapplicableError  # a value of probability 0 may still have a density
 
     def _split(self, roots: list[Node]) -> tuple[list[Node], list[World]]:
         """The nodes that depend on the run, and the joint table of what else they take in."""
@@ -327,7 +339,7 @@ class FirstSteps(Measure):
         return {value: measure(others, [*self.given, event]) for value, event in seen.items()}
 
     def stand_in(self, place: int) -> Any:
-        roots = without_processes([*self.targets, *self.given], ())
+        roots = without_processes(without_samples([*self.targets, *self.given]), ())
         law: Any = measure(roots[: len(self.targets)], roots[len(self.targets) :])
         return law.stand_in(place)
 
