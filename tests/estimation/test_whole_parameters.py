@@ -96,3 +96,9 @@ def test_rounding_one_parameter_may_leave_no_room_for_another():
     model = pk.Categorical({0: WHOLE - shift, 1: WHOLE + shift, 2: 1 - 2 * WHOLE})
     with pytest.raises((UndefinedError, pk.UnsupportedError)):  # both must be 0
         derive_mle(model, data=[0, 1])
+
+
+def test_a_parameter_that_is_held_at_a_pole_does_not_make_the_data_impossible():
+    shift = sympy.Symbol("shift", nonpositive=True)
+    with pytest.raises(pk.UnsupportedError, match="can only be 0"):  # n = 2 gives them for sure
+        derive_mle(pk.Binomial(n, 1 - shift), data=[2, 2])

@@ -166,8 +166,11 @@ class Profile:
             return False
         known = self._sample.counts is not None
         objective = self._sample.spelled_out(self._objective) if known else ZERO
-        if low > high or not is_finite(substituted(objective, {t: low})):
+        height = -sympy.oo if low > high else substituted(objective, {t: low})
+        if height.is_infinite and height.is_number:
             raise self._problem.impossible()
+        if not is_finite(height):  # it may be 0 × log(0)
+            raise UnsupportedError(f"{t} can only be {low}, where the log has a pole: put that in")
         self._steps.append(Note(f"The range holds just one value of {t}"))
         self._fix(t, low)
         return True
