@@ -396,3 +396,8 @@ def test_facts_about_separate_events_are_tied_by_their_symbols():
 def test_a_fact_of_very_high_degree_is_past_the_limit():
     with pytest.raises(LimitError):
         deduce(P(A), {P(A) ** 10**6 + P(A): "1/2"})
+
+
+def test_a_range_of_trial_values_may_end_at_a_formula():
+    with pytest.raises((UndefinedError, UnsupportedError)):  # the means are free
+        deduce(Corr(X, Y), {Var(X): a, E(X * Y): sympy.Symbol("c"), Var(Y): "1/2"})

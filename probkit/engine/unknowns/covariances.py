@@ -134,7 +134,7 @@ class Covariances(Region):
         with suppress(UnsupportedError):
             spans = list(self._confined(matrix, quantity).spans)
         for low, high in spans:
-            large = [1000 * between(low, high)] * (high.is_infinite and quantity.rank[0] == 2)
+            large = [1000 * between(low, high)] * (high == sympy.oo and quantity.rank[0] == 2)
             yield from ([quantity - value] for value in inner_values(low, high) + large)
 
     def bounds(self, system: System, top: sympy.Expr, bottom: sympy.Expr) -> tuple[Bound, Bound]:
