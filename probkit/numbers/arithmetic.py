@@ -147,6 +147,8 @@ def power(base: Number | int, exponent: Number | int) -> Number:
 
 def _symbolic_power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     if exponent.is_Rational and (bits := _bits_of_power(base, exact(exponent))) > 1000:
+        if base.is_Rational and exponent.is_Integer:
+            return expression(power(exact(base), int(exponent)))
         if base.is_Mul and exponent.is_Integer:
             from probkit.numbers.large import applied
 

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 import sympy
 
 from probkit.budget import spend
+from probkit.numbers import arithmetic
 from probkit.numbers.algebra import size
 from probkit.numbers.arithmetic import expression, total
 from probkit.numbers.comparison import differs, is_zero, representatives, sign
@@ -56,6 +57,10 @@ def _pay(products: float) -> None:
     spend(_STEPS_PER_PRODUCT * products, "multiplying out this formula", "use smaller powers")
 
 
+def _raised(base: sympy.Expr, exponent: sympy.Expr | int) -> sympy.Expr:
+    return expression(arithmetic.power(base, exponent))
+
+
 def _times(left: Terms, right: Terms) -> Terms:
     bulk = max(map(_bulk, [*left.values(), *right.values()]), default=0)
     width = max((len(symbols_of(value)) for value in left.values()), default=0)
@@ -65,7 +70,7 @@ def _times(left: Terms, right: Terms) -> Terms:
 
 def _power(terms: Terms, n: int) -> Terms:
     if len(terms) < 2:
-        return {kernel**n: coefficient**n for kernel, coefficient in terms.items()}
+        return {kernel**n: _raised(coefficient, n) for kernel, coefficient in terms.items()}
     bulk = 1 + n * max(map(_bulk, terms.values())) // 1000
     _pay(int(bulk) * len(terms) * comb(n + len(terms) - 1, min(n, len(terms) - 1, 40)))
     return sums_by_key(
@@ -100,7 +105,7 @@ def terms_of(value: sympy.Expr, x: sympy.Symbol) -> Terms:
         return _power(terms_of(base, x), int(exponent))
     if x in symbols_of(exponent):
         parts = dict(terms_of(exponent, x))
-        steady = base ** parts.pop(ONE, ZERO)
+        steady = _raised(base, parts.pop(ONE, ZERO))
         varying = base ** sympy.Add(*[c * kernel for kernel, c in parts.items()])
         return _times(terms_of(steady, x), {varying: ONE})
     return _nonpolynomial_power(base, exponent, x)
@@ -115,11 +120,11 @@ def _nonpolynomial_power(base: sympy.Expr, exponent: sympy.Expr, x: sympy.Symbol
             raised = [
                 b ** (e * exponent) if b.is_positive else (b**e) ** exponent for b, e in powers
             ]
-            return {sympy.Mul(*raised): scale**exponent}
+            return {sympy.Mul(*raised): _raised(scale, exponent)}
     whole = sympy.Add(*[c * kernel for kernel, c in parts.items()])
     # So that sqrt(2x + 2) cancels sqrt(x + 1).
     content, primitive = (ONE, whole) if exponent.is_Integer else whole.primitive()
-    return {primitive**exponent: content**exponent}
+    return {primitive**exponent: _raised(content, exponent)}
 
 
 def polynomial_in(value: sympy.Expr, x: sympy.Symbol, degree: int) -> list[sympy.Expr] | None:

@@ -235,7 +235,7 @@ def _of_kernel(
     bits = int(degree) * max(
         abs(n.p * n.q).bit_length() for n in {ONE, *ratio.atoms(sympy.Rational)}
     )
-    spend(size(total) * (100 + size(total) + (bits / 500) ** 2), "this sum", _TOO_LONG)
+    spend(size(total) * (100 + size(total) + (bits // 500) ** 2), "this sum", _TOO_LONG)
     return _one_power(total).xreplace({z: ratio}).replace(sympy.hyper, _gauss)
 
 
