@@ -278,11 +278,9 @@ class Magnitude(Operation):
         return abs
 
     def on_symbols(self, values: Sequence[Any], latents: Latents | None) -> Any:
-        from probkit.numbers.algebra import size
-        from probkit.numbers.polynomials import pay
+        from probkit.numbers.prices import built
 
-        pay(1000 * size(values[0]))
-        return abs(values[0])
+        return built(sympy.Abs, [values[0]])
 
     def text(self, *operands: str) -> str:
         return f"|{operands[0]}|"

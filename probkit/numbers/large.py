@@ -5,7 +5,6 @@ A power or factorial with too many digits to write out is held as it is written.
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from operator import is_
 from typing import Any
@@ -13,14 +12,13 @@ from typing import Any
 import sympy
 from flint import arb
 
-from probkit.numbers.algebra import size
 from probkit.numbers.arithmetic import expression, power, total
 from probkit.numbers.certified import Certified
-from probkit.numbers.comparison import pay_for_signs
 from probkit.numbers.conversion import Number, exact
 from probkit.numbers.enclosure import ball
 from probkit.numbers.notation import latex, show
 from probkit.numbers.polynomials import pay
+from probkit.numbers.prices import built
 from probkit.numbers.rounding import ceiling, floor, remainder
 
 _MAX_BITS = 200_000
@@ -78,7 +76,12 @@ class uppergamma(_HighOrder, sympy.uppergamma):  # type: ignore[misc]  # sympy h
 
 
 class betainc(_HighOrder, sympy.betainc):  # type: ignore[misc]  # sympy has no types
-    pass
+    def fdiff(self, argindex: int) -> sympy.Expr:
+        if argindex < 3:
+            return super().fdiff(argindex)
+        (a, b), x = self.args[:2], self.args[argindex - 1]
+        height = applied(sympy.Pow, [x, a - 1]) * applied(sympy.Pow, [1 - x, b - 1])
+        return height if argindex == 4 else -height
 
 
 class betainc_regularized(_HighOrder, sympy.betainc_regularized):  # type: ignore[misc]  # likewise
@@ -95,10 +98,6 @@ def incomplete(function: type[sympy.Expr], *parts: sympy.Expr | int) -> sympy.Ex
     if any(order.is_Rational and order > _MAX_ORDER for order in orders):
         return _OF_HIGH_ORDER[function](*parts)
     return function(*parts, evaluate=False) if function is sympy.uppergamma else function(*parts)
-
-
-def _bits(number: sympy.Rational) -> int:
-    return int((abs(number.p) | number.q).bit_length())
 
 
 def _is_large(function: type, parts: list[sympy.Expr]) -> bool:
@@ -146,57 +145,30 @@ def substituted(formula: sympy.Basic, values: Mapping[sympy.Symbol, Number | int
     return formula if all(map(is_, parts, formula.args)) else applied(formula.func, parts)
 
 
-def _pay_for_logarithms(exponent: sympy.Expr) -> None:
-    """sympy writes out each n log(x) in an exponent as log(x**n)."""
-    for n, rest in (part.as_coeff_Mul(rational=True) for part in exponent.atoms(sympy.Mul)):
-        for log in rest.atoms(sympy.log):
-            powers = (abs(int(p.exp)) for p in log.atoms(sympy.Pow) if p.exp.is_Rational)
-            bits = int(n) * sum(map(_bits, log.atoms(sympy.Rational)))
-            pay(2 * abs(int(n)) * max(powers, default=1) + (bits // 700) ** 2)
+def _has_no_value(function: type[sympy.Expr], parts: list[sympy.Expr]) -> bool:
+    """Where sympy would raise."""
+    if issubclass(function, sympy.betainc):
+        a, b, low, high = parts
+        return bool((a.is_nonpositive and low == 0) or (b.is_nonpositive and high == 1))
+    return function in (sympy.Max, sympy.Min) and any(
+        part is sympy.nan or part.is_extended_real is False for part in parts
+    )
 
 
 def applied(function: type[sympy.Expr], parts: list[sympy.Expr]) -> sympy.Expr:
     """function(*parts), which is held as it is written if it is too large to work out."""
-    if function not in (sympy.Add, sympy.Mul) and any(part.free_symbols for part in parts):
-        pay(1000 + 50 * sum(map(size, parts)))  # sympy asks what it can know of them
+    if function is sympy.Add:
+        return expression(total(parts))
     if _is_large(function, parts):
         sign = (-1) ** parts[1] if parts[0] < 0 else 1
         return sign * Large(function, abs(parts[0]), *parts[1:])
     if function is sympy.Pow and parts[1].is_Rational and parts[0] != 0:
+        pay(1000 * bool(parts[0].free_symbols))
         return expression(power(*map(exact, parts)) if parts[0].is_Rational else power(*parts))
-    if issubclass(function, sympy.betainc):
-        a, b, low, high = parts
-        if (a.is_nonpositive and low == 0) or (b.is_nonpositive and high == 1):
-            return sympy.nan
+    if _has_no_value(function, parts):
+        return sympy.nan
     if function in _OF_HIGH_ORDER and type(held := incomplete(function, *parts)) is not function:
         return held
-    if function in (sympy.lowergamma, sympy.uppergamma) and (2 * parts[0]).is_Integer:
-        order, z = abs(int(parts[0])), parts[1]
-        roots = sum(not power.exp.is_Integer for power in z.atoms(sympy.Pow))
-        pay(order * (300 + order + 5000 * roots) + 100 * _bits(z.as_coeff_Mul(rational=True)[0]))
     if function is sympy.polygamma and parts[1].is_Rational and parts[1] > _MAX_UNITS:
         return function(*parts, evaluate=False)
-    if function in _ROUNDINGS:
-        return _ROUNDINGS[function](*parts)
-    if function is sympy.exp:
-        _pay_for_logarithms(parts[0])
-    if function in (sympy.Max, sympy.Min):  # sympy compares each pair
-        pay(1000 * sum(bool(part.free_symbols) for part in parts) * len(parts))
-        if any(part is sympy.nan or part.is_extended_real is False for part in parts):
-            return sympy.nan
-    if function is sympy.Add:
-        return expression(total(parts))
-    # Python reduces a fraction in quadratic time.
-    scales = [part.as_coeff_Mul(rational=True)[0] for part in parts if isinstance(part, sympy.Expr)]
-    lengths = [_bits(scale) for scale in scales if scale != 1]
-    pay(30 * len(parts) + (sum(lengths) // 700) ** 2 * (len(lengths) > 1))
-    if function is sympy.Mul and len(parts) == 2 and any(part.is_Rational for part in parts):
-        for term in (term for part in parts if part.is_Add for term in part.args):
-            pay(50 + ((sum(lengths) + _bits(term.as_coeff_Mul(rational=True)[0])) // 500) ** 2)
-    if function is sympy.Mul:  # to raise a sum to a power, sympy asks for its sign
-        bases = Counter(f.as_base_exp()[0] for part in parts for f in sympy.Mul.make_args(part))
-        pay_for_signs(sympy.Tuple(*[base for base, n in bases.items() if n > 1]))
-    value = function(*parts)
-    if function is not sympy.Mul and getattr(value, "is_Rational", False):
-        pay((_bits(value) // 500) ** 2)  # for the product that it will be a factor of
-    return value
+    return _ROUNDINGS[function](*parts) if function in _ROUNDINGS else built(function, parts)
