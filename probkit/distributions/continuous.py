@@ -51,6 +51,24 @@ class Continuous(Formula[Any]):
         limits = read_limits(pairs, len(variables))
         self._validate(read_formula(pdf, "pdf", x), variables, limits, [], normalize)
 
+    _is_derived = False
+
+    def _on_support(self, x: Any) -> sympy.Expr:
+        """Where a derived density's pieces meet, it takes a side's value: the right, unless 0."""
+        parts = x if isinstance(x, tuple) else (x,)
+        if self._is_derived and not (self.free_symbols or any(part.free_symbols for part in parts)):
+            from probkit.distributions.pieces import beside
+
+            t = sympy.Dummy(real=True)  # along a line that follows no edge
+            line = {v: parts[i] + t / 997**i for i, v in enumerate(self.variables)}
+            inside = self.region(x) is sympy.true
+            for side in (1, -1) * (inside and self.density.has(sympy.Piecewise, sympy.floor)):
+                if (found := beside(self.density.xreplace(line), t, side)) is None:
+                    break
+                if found != 0 or side < 0:
+                    return found
+        return super()._on_support(x)
+
     def __repr__(self) -> str:
         single = isinstance(self, Density)
         x, limits = (
@@ -126,5 +144,5 @@ def derived(
     """A density that probkit has worked out, and so need not check. `area` is its cdf."""
     found: Continuous = object.__new__(kind if len(variables) == 1 else _Joint)
     found._hold(density, tuple(variables), tuple(limits), conditions)
-    found._set(_closed_cdf=area, has_closed_cdf=area is not None)
+    found._set(_is_derived=True, _closed_cdf=area, has_closed_cdf=area is not None)
     return found

@@ -44,6 +44,7 @@ class Outline(NamedTuple):
             return cls(x[:-1], bounds, sympy.Tuple(*slopes))
         if not x.is_integer:
             return cls(x, bounds, _relative_slope(formula, x))
+        formula = formula.as_independent(x, as_Add=False)[1]
         here, following = (factored(formula.xreplace({x: x + bounds[0] + j})) for j in (0, 1))
         ratio = cancelled_gammas(in_gammas(following / here, generic=True))
         return cls(x, bounds, sympy.powsimp(ratio))

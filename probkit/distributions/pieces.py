@@ -9,11 +9,18 @@ from typing import TypeAlias
 import sympy
 
 from probkit.errors import UnsupportedError
+from probkit.numbers.branches import resolved, switches
+from probkit.numbers.comparison import is_zero, sign
+from probkit.numbers.large import substituted
 from probkit.numbers.messages import named
 from probkit.symbolic.cases import Splitter
 from probkit.symbolic.cells import cell_of, threshold
 from probkit.symbolic.integrate.elimination import Eliminator
+from probkit.symbolic.limits import limit
 from probkit.symbolic.signs import Signs
+from probkit.symbolic.singularities import is_finite
+
+_STEP = sympy.Rational(1, 10**60)  # from a break, to find which piece lies beside it
 
 Piece: TypeAlias = "tuple[sympy.Expr, sympy.Expr, sympy.Expr]"
 """The low end, the high end, and the form between them."""
@@ -47,3 +54,21 @@ def pieces_of(
                 stop = min([high, *[end for end, slope in ends if slope < 0]], key=ordered)
                 found += [(start, stop, form)] * (order(start, stop) < 0)
     return sorted(found, key=lambda piece: ordered(piece[0]))
+
+
+def beside(value: sympy.Expr, t: sympy.Symbol, side: int) -> sympy.Expr | None:
+    """The limit as t comes to 0 from one side; None unless the formula changes its form at 0."""
+    steps = value.atoms(sympy.floor, sympy.ceiling)
+    amounts = (*switches(value), *[step - step.args[0] for step in steps])
+    here = (substituted(amount, {t: 0}) for amount in amounts)
+    if not any(is_finite(amount) and amount.is_real and is_zero(amount) for amount in here):
+        return None
+    near = {t: side * _STEP}
+
+    def way(amount: sympy.Expr) -> int | None:
+        there = substituted(amount, near)
+        return sign(there) if is_finite(there) and there.is_extended_real else None
+
+    form = resolved(value.xreplace({step: substituted(step, near) for step in steps}), way)
+    found = substituted(form, {t: 0})
+    return found if is_finite(found) else limit(form, t, sympy.S.Zero, side)

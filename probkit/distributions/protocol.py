@@ -14,7 +14,7 @@ from probkit.distributions.parameters import COUNT, PROBABILITY, Range
 from probkit.distributions.special import raised
 from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression, power, product_of_powers, settled, square_root
-from probkit.numbers.comparison import sign
+from probkit.numbers.comparison import is_zero, sign
 from probkit.numbers.conversion import (
     Number,
     NumberLike,
@@ -431,6 +431,7 @@ class Distribution(Value, Generic[T_co, W_co], metaclass=_Abstract):
 def _at_real(function: Callable[[sympy.Expr], Number], t: NumberLike) -> sympy.Expr:
     """The function at t, in which a symbol is known to be real."""
     value = expression(exact(t))
+    value = value if value.free_symbols or not is_zero(value) else sympy.S.Zero
     names = {s: sympy.Dummy(s.name, real=True) for s in value.free_symbols if s.is_real is None}
     found = expression(function(value.xreplace(names)))
     return found.xreplace({new: old for old, new in names.items()})

@@ -14,7 +14,7 @@ from probkit.engine.relations import read_beside, related
 from probkit.errors import InputError, UnsupportedError
 from probkit.numbers.conversion import as_outcome, is_number
 from probkit.numbers.float_literals import called
-from probkit.numbers.lazy import has_symbols, sympy
+from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
 from probkit.numbers.notation import literal
 from probkit.numbers.watching import watched
 
@@ -105,6 +105,8 @@ class Predicate(Function):
         return with_gaps(related("!=", result, 0) if is_number(result) else result, gaps)
 
     def outcome(self, result: Any) -> Any:
+        if is_symbolic(result) and is_number(result):
+            return related("!=", result, 0)
         return result if has_symbols(result) else bool(result)
 
 

@@ -203,7 +203,8 @@ def simplified(value: sympy.Expr) -> sympy.Expr:
 
 def _simplified(value: sympy.Expr) -> sympy.Expr:
     nodes = size(value)
-    pay(20_000 + 4000 * nodes + 30 * nodes**2)
+    longest = max(((abs(n.p) | n.q).bit_length() for n in value.atoms(sympy.Rational)), default=0)
+    pay(20_000 + 4000 * nodes + 30 * nodes**2 + longest**2 // 10)
     # sympy multiplies out what it meets, and reads exp(9000) and (n + 9000)! as of degree 9,000.
     for part in value.atoms(sympy.Function, sympy.Pow):
         arguments = part.args[1:] if part.is_Pow else part.args

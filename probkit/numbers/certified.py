@@ -38,6 +38,13 @@ class Certified(sympy.Expr):  # type: ignore[misc]  # sympy has no types
                 return None
         raise UnsupportedError(f"cannot certify the digits of {named(self)}")
 
+    def __complex__(self) -> complex:
+        """sympy sorts a sum's terms by their digits to print it, unless this is a TypeError."""
+        try:
+            return complex(float(self.evalf()))
+        except (LimitError, UnsupportedError) as error:
+            raise TypeError(str(error)) from error
+
     def _sign(self) -> int:
         """0 if it is not quickly proved."""
         with suppress(UnsupportedError, LimitError):

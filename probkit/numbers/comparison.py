@@ -74,6 +74,9 @@ def pay_for_signs(value: sympy.Basic) -> None:
     """To find the sign of a polynomial in one symbol, sympy isolates the roots of its slope."""
     long = (part for part in value.atoms(sympy.Add) if len(part.args) > _FEW_TERMS)
     steps = sum(100 * len(part.args) ** 3 for part in long if len(part.free_symbols) == 1)
+    sums = (p for part in value.atoms(sympy.Add) for p in part.atoms(sympy.Pow) if p.base.is_Add)
+    typed = (p for p in sums if p.exp.is_Integer and p.free_symbols and not p.has(sympy.Dummy))
+    steps += 15 * max((int(p.exp) ** 2 for p in typed if p.base.is_real), default=0)
     spend(steps, "the sign of this polynomial", "use smaller parameters")
 
 
@@ -211,6 +214,9 @@ def representatives(values: Iterable[Any]) -> dict[Any, Any]:
             if (ball := enclose(expression(value), 256)).is_finite():
                 with precision(256):
                     balls[value] = ball.lower(), ball.upper()
+                    # Python must see a whole number as one, in a set or as an index.
+                    if is_symbolic(value) and (whole := ball.unique_fmpz()) is not None:
+                        balls.setdefault(int(whole), (ball.lower(), ball.upper()))
     # Only values whose balls overlap can be equal.
     clusters: list[list[Any]] = []
     reach = None
@@ -219,7 +225,7 @@ def representatives(values: Iterable[Any]) -> dict[Any, Any]:
             clusters.append([])
         clusters[-1].append(value)
         reach = high if reach is None else max(reach, high)
-    found, rank = {}, {value: place for place, value in enumerate(balls)}
+    found, rank = {}, {value: (is_symbolic(value), place) for place, value in enumerate(balls)}
     for cluster in clusters:
         distinct: list[Any] = []
         for value in sorted(cluster, key=rank.__getitem__):

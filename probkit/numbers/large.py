@@ -146,7 +146,9 @@ def substituted(formula: sympy.Basic, values: Mapping[sympy.Symbol, Number | int
 
 
 def _has_no_value(function: type[sympy.Expr], parts: list[sympy.Expr]) -> bool:
-    """Where sympy would raise."""
+    """Where sympy would raise, or leave a pole standing that another could cancel."""
+    if function is sympy.expint:
+        return bool(parts[1] == 0 and (parts[0] - 1).is_nonpositive)
     if issubclass(function, sympy.betainc):
         a, b, low, high = parts
         return bool((a.is_nonpositive and low == 0) or (b.is_nonpositive and high == 1))

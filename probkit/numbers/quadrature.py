@@ -22,6 +22,7 @@ from probkit.numbers.certified import Accumulation
 from probkit.numbers.comparison import compare
 from probkit.numbers.dummies import Dummy, is_polynomial
 from probkit.numbers.enclosure import ball, midpoint, precision
+from probkit.numbers.large import substituted
 from probkit.numbers.tails import Tail, doublings
 
 _X = sympy.Symbol("x", real=True)
@@ -194,7 +195,7 @@ def _from(formula: sympy.Expr, end: sympy.Expr, way: int) -> sympy.Expr:
         return part
 
     pay(600 * sum(1 for _ in sympy.preorder_traversal(formula)))
-    moved = in_basic_functions(formula.xreplace({_X: end + way * _T}), _T)
+    moved = in_basic_functions(substituted(formula, {_X: end + way * _T}), _T)
     return moved.replace(lambda p: p.is_Add and p.has(_T) and is_polynomial(p, _T), cancelled)
 
 

@@ -1,7 +1,7 @@
 """A user's function that may meet a symbol, called on a plain value.
 
-Python finds `3 == a` False, though the symbol may stand for 3. So such a function runs with its
-calls into sympy watched, and that question is refused.
+Python finds `3 == a` False and `a - 3` true, though the symbol may stand for 3. So such a function
+runs with its calls into sympy watched, and those questions are refused.
 """
 
 from __future__ import annotations
@@ -15,13 +15,18 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any, NamedTuple
 
 from probkit.errors import UnsupportedError
-from probkit.numbers.comparison import is_zero
+from probkit.numbers.arithmetic import expression
+from probkit.numbers.comparison import is_zero, sign
 from probkit.numbers.conversion import exact, is_number
 from probkit.numbers.lazy import has_symbols, is_symbolic
-from probkit.numbers.messages import named
 
 LIBRARIES = ("sympy", "mpmath", "probkit", "fractions")
 _MAX_SEARCHED = 200
+_DECORATORS = "sympy.core.decorators"
+_BRANCHES = "asks whether a formula is true"
+_EQUALITY = "uses == or in on a formula"
+# Python's own functions make no call that could be watched.
+_UNSEEN_TESTS = frozenset(["bool", "any", "all", "filter"])
 
 
 def package_of(frame: FrameType) -> str:
@@ -66,7 +71,7 @@ class TruthTest(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def truth_tests(code: CodeType) -> list[TruthTest]:
+def _truth_tests(code: CodeType) -> list[TruthTest]:
     from dis import get_instructions
 
     steps = (s for s in get_instructions(code) if s.opname not in ("COPY", "EXTENDED_ARG"))
@@ -77,33 +82,89 @@ def truth_tests(code: CodeType) -> list[TruthTest]:
     ]
 
 
-def refuse_equality(frame: FrameType, *_: Any) -> None:
-    """Raise if the frame is the user's ==, and spelling would make it wrong."""
-    asked = frame.f_code.co_name in ("__eq__", "__ne__") and frame.f_back
-    if not asked or package_of(asked) in LIBRARIES:
-        return
-    left, right = (frame.f_locals.get(name) for name in frame.f_code.co_varnames[:2])
-    if not (is_symbolic(left) and is_number(left) and is_number(right)) or left == right:
-        return
-    pair = exact(left), exact(right)
-    formulas = sum(map(has_symbols, pair))
-    if formulas == 1 or (not formulas and is_zero(pair[0] - pair[1])):
-        raise UnsupportedError(
-            f"the function uses == or in on {named(pair[0])} and {named(pair[1])}, which Python "
-            "compares by their spelling: compare the variable itself, as in X == a"
-        )
+def _may_be_zero(value: Any) -> bool:
+    return sign(value) in (0, None) if has_symbols(value) else is_zero(value)
+
+
+class Watch:
+    """One call of a function, which notes what it asks that only a value could answer."""
+
+    def __init__(self) -> None:
+        self.faults: list[str] = []
+        self._in_library = self._at_entry = self._tests_unseen = self._has_doubtful = False
+
+    def call(self, function: Callable[[Any], Any], argument: Any) -> Any:
+        previous = sys.gettrace()
+        sys.settrace(self._enter)
+        try:
+            result = function(argument)
+        finally:
+            sys.settrace(previous)
+        self.faults += [_BRANCHES] * (self._tests_unseen and self._has_doubtful)
+        return result
+
+    def entered(self, frame: FrameType) -> None:
+        """The frame is a call that the function makes into a library."""
+        if frame.f_code.co_name in ("__eq__", "__ne__"):
+            left, right = (frame.f_locals.get(name) for name in frame.f_code.co_varnames[:2])
+            if is_symbolic(left) and is_number(left) and is_number(right) and left != right:
+                pair = expression(exact(left)), expression(exact(right))
+                labels = all(side.is_Symbol for side in pair)
+                self.faults += [_EQUALITY] * (not labels and _may_be_zero(pair[0] - pair[1]))
+
+    def left(self, frame: FrameType, returned: Any) -> None:
+        """That call has ended."""
+
+    def is_doubtful(self, value: Any) -> bool:
+        """To Python, any formula is true."""
+        if not is_symbolic(value) or (value.is_Atom and not value.is_Symbol):
+            return False
+        return _may_be_zero(value) if is_number(value) else has_symbols(value)
+
+    def _enter(self, frame: FrameType, event: str, argument: Any) -> Any:
+        module, outermost = frame.f_globals.get("__name__"), not self._in_library
+        if outermost:
+            if package_of(frame) not in LIBRARIES:
+                self._tests_unseen |= not _UNSEEN_TESTS.isdisjoint(frame.f_code.co_names)
+                return self.in_function(frame, event, argument)
+            self._in_library = self._at_entry = True
+            frame.f_trace_lines = False
+        # An operator is reached through decorators, which first convert its operand.
+        if self._at_entry and module != _DECORATORS:
+            decorated = frame.f_back and frame.f_back.f_globals.get("__name__") == _DECORATORS
+            if outermost or (decorated and module != "sympy.core.sympify"):
+                self._at_entry = False
+                self.entered(frame)
+        return self._leave if outermost else None
+
+    def in_function(self, frame: FrameType, event: str, argument: Any) -> Any:
+        for test in _truth_tests(frame.f_code):
+            if isinstance(test.argument, str):
+                self.faults += [_BRANCHES] * self.is_doubtful(frame.f_locals.get(test.argument))
+        return self.in_function
+
+    def _leave(self, frame: FrameType, event: str, returned: Any) -> Any:
+        if event == "return" and (caller := frame.f_back):
+            self._in_library = False
+            if any(caller.f_lasti in test.offsets for test in _truth_tests(caller.f_code)):
+                self.faults += [_BRANCHES] * self.is_doubtful(returned)
+            self._has_doubtful |= self._tests_unseen and self.is_doubtful(returned)
+            self.left(frame, returned)
+        return self._leave
 
 
 def _watching(function: Callable[[Any], Any], value: Any) -> Any:
-    previous = sys.gettrace()
-    sys.settrace(refuse_equality)
-    try:
-        return function(value)
-    finally:
-        sys.settrace(previous)
+    watch = Watch()
+    result = watch.call(function, value)
+    if watch.faults:
+        raise UnsupportedError(
+            f"the function {watch.faults[0]}, and Python goes by its spelling: compare the "
+            "variable itself, as in X == a, or use sympy.Eq and sympy.Piecewise"
+        )
+    return result
 
 
 def watched(function: Callable[[Any], Any], *values: Any) -> Callable[[Any], Any]:
-    """The function, made to refuse an == that is wrong. It will be called on these values."""
+    """The function, made to refuse those questions. It will be called on these values."""
     doubtful = "sympy" in sys.modules and _may_meet_sympy(function, *values)
     return partial(_watching, function) if doubtful else function

@@ -33,6 +33,7 @@ from probkit.errors import InputError, LimitError, UnsupportedError
 from probkit.numbers.conversion import as_outcome, whole_number
 from probkit.numbers.float_literals import called
 from probkit.numbers.notation import literal, show
+from probkit.numbers.watching import watched
 from probkit.variables.combinations import joint
 from probkit.variables.events import Event
 from probkit.variables.random_variable import RandomVariable, variable
@@ -46,7 +47,7 @@ _MAX_JOINED = 100
 
 
 def _key(key: Key) -> Key:
-    return None if key is None else as_function(key)
+    return None if key is None else watched(as_function(key))
 
 
 def _one_if(test: Callable[[Any], object], item: Any) -> int:
@@ -133,7 +134,7 @@ class Draw(_OfDraw[T]):
     def count(self, which: Which[T]) -> RandomVariable[int, Fraction]:
         """How many of the items equal a value, are in a set, or satisfy a predicate."""
         call = f".count({'...' if callable(which) else show(which)})"
-        test = partial(called, which) if callable(which) else self._test(which)
+        test = partial(called, watched(which)) if callable(which) else self._test(which)
         return self._reading(Total(partial(_one_if, test)), call)
 
     @bounded

@@ -17,6 +17,7 @@ from probkit.engine.samples.statistics import may_hold_samples
 from probkit.engine.unknowns.space import holds_unknowns
 from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression, settled, square_root
+from probkit.numbers.comparison import is_zero
 from probkit.numbers.conversion import Number, as_outcome
 from probkit.numbers.lazy import has_symbols, sympy
 from probkit.variables.combinations import joint
@@ -184,7 +185,7 @@ def Corr(
     covariance = Cov(x, y, given=given, limit=limit)
     if isinstance(spreads, RandomVariable):
         return covariance / spreads ** "1/2"
-    if spreads == 0:
+    if any(not has_symbols(v) and is_zero(v) for v in variances) or spreads == 0:
         raise UndefinedError("a variable that does not vary has no correlation")
     if holds_unknowns([as_variable(x)._node]):  # sympy cannot tell that their sums are positive
         from probkit.numbers.algebra import factored

@@ -56,7 +56,7 @@ def test_a_table_may_lose_an_outcome_at_some_value_of_its_parent():
 @pytest.mark.parametrize("variable", [pk.Die(), pk.Poisson(3), pk.Uniform(0, 1)], ids=repr)
 def test_a_function_cannot_ask_whether_a_symbol_equals_a_number(variable):
     a, x = Symbol("a"), pk.RandomVariable(variable)
-    with pytest.raises(pk.UnsupportedError, match="X == a"):
+    with pytest.raises(pk.UnsupportedError, match="== or in"):
         pk.E(x.map(lambda v: v if a == 1 else 0))
 
 
@@ -79,6 +79,7 @@ def test_an_outcome_cannot_be_compared_with_a_symbol_in_any_function():
     [
         lambda u: int(not floor(100 * u) % 17),
         lambda u: floor(100 * u) % 17 or 17,
+        lambda u: int(any([floor(1000 * u)])),
         lambda u: int(bool(floor(100 * u) % 17)),
         lambda u: rest if (rest := floor(100 * u) % 17) else 17,
         lambda u: 2 * (floor(1000 * u) % 997) % 1999,

@@ -56,7 +56,19 @@ def rest_of_stick(start):
     return pk.Uniform(start, 1)
 
 
+AROUND, ABOVE = RV(pk.Uniform(-1, 1)), RV(pk.Uniform(1, 2))
+
 VALUES = {
+    "a product seen at 0": (lambda: E(ABOVE, given=AROUND * ABOVE == 0), 1 / log(2)),
+    "a product seen at 0 in one case": (
+        lambda: P(B == 1, given=AROUND * (1 + B * U) == 0),
+        log(2) / (1 + log(2)),
+    ),
+    "a product's density at 0": (lambda: (Z * ABOVE).distribution().pdf(0), log(2) / sqrt(2 * pi)),
+    "a density at a step": (lambda: (G + U).distribution().pdf(2), R(1, 4)),
+    "a joint density at a seam": (lambda: joint(B + U, V).distribution().pdf((1, "1/2")), R(1, 2)),
+    "a predicate that is 0": (lambda: P(X.satisfies(lambda d: log(d) - log(2) - log(3))), R(5, 6)),
+    "a generating function at 0": (lambda: pk.Die(7).mgf(NOUGHT), 1),
     "a quotient just short of whole": (lambda: E(X // NEARLY_ONE), R(5, 2)),
     "a bound just past a count": (lambda: P(G < 3 * NEARLY_ONE), R(7, 8)),
     "a count and a number just beside it": (lambda: P(G - sympy.erfc(20) == 3), 0),
@@ -166,6 +178,12 @@ VALUES = {
 }
 
 VALUES_OR_REFUSALS = {
+    "a seam of a mixture": (lambda: P(B == 1, given=B * (X + U) + (1 - B) * 6 * V == 3), R(1, 2)),
+    "given two that may be one": (lambda: E(E(B, given=[U, B * U + (1 - B) * V])), R(1, 2)),
+    "given two Gaussians that may be one": (
+        lambda: E(E(B, given=[Z, Z + B * RV(pk.Gaussian(0, sd=1))])),
+        R(1, 2),
+    ),
     "one power in two spellings": (lambda: P((2**U) ** 2 == 4**U), 1),
     "one exponent in two": (lambda: P(U ** (sqrt(2) + sqrt(3)) == U ** sqrt(5 + 2 * sqrt(6))), 1),
     "a vector and its part": (lambda: independent(SHARES, SHARES[0]), False),
@@ -262,6 +280,11 @@ VALUES_OR_REFUSALS = {
 }
 
 NO_VALUE = {
+    "a correlation with 0": lambda: pk.Corr(X, X * NOUGHT),
+    "a branch on a formula": lambda: E(X.map(lambda d: 1 if a - d else 0)),
+    "a key that compares a symbol": lambda: E(
+        pk.draw(range(5), 2, replace=True).count(lambda v: v == a)
+    ),
     "a child of a parent at its end": lambda: E(U.then(rest_of_stick), given=U == 1),
     "a polygamma of order 1/2": lambda: pk.to_decimal(sympy.polygamma(R(1, 2), sqrt(2))),
     "a pole at an end that is a count": lambda: E(T ** "-4/3", given=[T > N, N < 2]),

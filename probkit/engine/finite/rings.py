@@ -173,6 +173,6 @@ def multiplied(weights: list[Weight]) -> Weight:
 def heft(weights: Iterable[Weight]) -> float:
     """About how many times a small integer's work it is to multiply by one of these weights."""
     weight = next(iter(weights), 0)
-    if type(weight) is int:
+    if hasattr(weight, "bit_length"):
         return 1 + weight.bit_length() / 2000
     return 1 + max((len(w) for w in weights if hasattr(w, "__len__")), default=4)

@@ -28,6 +28,10 @@ class _Moments:
     def __init__(self, mass: int, first: int, second: int) -> None:
         self.mass, self.first, self.second = mass, first, second
 
+    def bit_length(self) -> int:
+        """Of an integer that is as dear to multiply by."""
+        return 6 * self.mass.bit_length()
+
     def __add__(self, other: _Moments) -> _Moments:
         return _Moments(
             self.mass + other.mass, self.first + other.first, self.second + other.second

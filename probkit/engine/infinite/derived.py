@@ -41,6 +41,15 @@ class DerivedDensity(OnLine):
             return other(self._mixture) if found.has(Certified) else found
         return found
 
+    def _at(self, x: Any) -> sympy.Expr:
+        try:
+            return super()._at(x)
+        except UnsupportedError:  # the formula has no value there, and its limit is not found
+            found = self._mixture.chance(lambda _: True, lambda value: [value - expression(x)])
+            if found == 0:  # as it would be at an end of a factor's support
+                raise
+            return found
+
     def _cdf(self, x: Any) -> sympy.Expr:
         own, bound = super()._cdf, read_bound(x)
         return self._either(lambda: own(x), lambda m: m.chance(lambda v: related("<=", v, bound)))

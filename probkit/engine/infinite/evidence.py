@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import sympy
 
 from probkit.budget import spend
 from probkit.engine.finite.evaluation import Engine, ZeroSeenError
 from probkit.engine.finite.rings import Weight
-from probkit.engine.gaps import Gap, any_true, is_missing, unwrapped
+from probkit.engine.gaps import Gap, Truth, all_true, any_true, is_missing, negation, unwrapped
 from probkit.engine.infinite.latents import Latents
 from probkit.engine.infinite.mixtures import Mixture, Row, counted, is_null, wholeness
 from probkit.engine.measure import Values
@@ -22,6 +22,7 @@ from probkit.numbers.normal_forms import tidy
 from probkit.symbolic.cases import KINKS, corners
 from probkit.symbolic.cells import cell_of
 from probkit.symbolic.signs import Signs
+from probkit.symbolic.singularities import is_finite
 from probkit.symbolic.terms import is_thin, sums_by_key
 
 
@@ -54,6 +55,7 @@ def mixture_of(
     zeros = {zero for row in rows for zero in row.zeros}
     if any(x.is_positive and substituted(z, {x: 0}) == 0 for z in zeros for x in latents.among(z)):
         raise ZeroSeenError
+    latents.observed |= zeros
     _keep_off_edges(rows, latents)
     seen = latents.among(list(zeros))
     edges = [gap for gap in latents.edges if latents.among(gap.where) <= seen]
@@ -117,6 +119,7 @@ def _observing(rows: list[Row], sights: list[Equations], latents: Latents) -> li
     if doubtful:
         rows = _by_mass_or_density(rows, doubtful, latents)
     _require_no_corner(rows, latents)
+    _require_no_seam(rows, latents)
     return rows
 
 
@@ -208,3 +211,54 @@ def _require_no_corner(rows: list[Row], latents: Latents) -> None:
             "the value that is given lies at a corner of the variable, where its density has no "
             "one value: give a smooth variable, as X == 0 for abs(X) == 0"
         )
+
+
+def _ends(zero: sympy.Expr, latents: Latents) -> list[tuple[sympy.Expr, sympy.Expr]]:
+    """The ends of its one real's support: an amount that is 0 at each, and its inward slope."""
+    reals = latents.reals_among(zero)
+    if len(reals) != 1 or zero.has(*KINKS):
+        return []
+    (x,) = reals
+    model, point = latents.laws[x]
+    rows = [(row.amount, row.slope(x)) for row in cell_of([model.region(point)])]
+    if x.is_nonnegative and is_finite(at_zero := substituted(zero, {x: 0})):
+        rows.append((at_zero if x.is_positive else x, 1))  # sympy would find x == 0 false
+    return [(amount, slope * zero.diff(x)) for amount, slope in rows if slope]
+
+
+def _require_no_seam(rows: list[Row], latents: Latents) -> None:
+    """Where one piece of a variable ends and the next begins, the two would count double."""
+    ends = {zero: _ends(zero, latents) for row in rows for zero in row.zeros}
+    curved = any(latents.among(slope) for own in ends.values() for _, slope in own)
+    counts = latents.among(list(ends)) != latents.reals_among(list(ends))
+    if not any(ends.values()) or not (len(rows) > 1 or curved or counts):
+        return
+
+    def at_end(row: Row, sides: list[int]) -> Truth:
+        own = (end for zero in row.zeros for end in ends[zero])
+        return any_true(
+            *[
+                all_true(related("==", amount, 0), related(">", side * slope, 0))
+                for amount, slope in own
+                for side in sides
+            ]
+        )
+
+    parts: list[Callable[[Row], Truth]] = [
+        lambda row: at_end(row, [-1]),
+        lambda row: at_end(row, [1]),
+        lambda row: negation(at_end(row, [-1, 1])),
+    ]
+    product = sympy.S.One
+    for holds in parts:
+        narrowed = [(row, sympy.sympify(holds(row))) for row in rows]
+        kept = [r._replace(conditions=(*r.conditions, c)) for r, c in narrowed if c != sympy.false]
+        product = latents.expect(product * Mixture(kept, latents).mass())
+        if product == 0:
+            return
+    if not _may_vanish(product):
+        raise UnsupportedError(
+            "the value that is given lies where two pieces of the variable meet, and its density "
+            "has no one value there: give a value beside it"
+        )
+    latents.excluded[sympy.Ne(product, 0)] = None

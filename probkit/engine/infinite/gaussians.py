@@ -160,6 +160,8 @@ def _turned(
     for zero in sorted(zeros, key=lambda zero: linear_form(zero, noises) is None):
         before = len(basis.variances)
         amount = basis.expressed(zero).xreplace(pinned)
+        if pinned and zero.has(*noises) and not amount.has(*basis.variances):
+            raise UnsupportedError("one of the values follows from the others: drop it")
         if (
             linear_form(zero, noises) is None
             or len(basis.variances) == before

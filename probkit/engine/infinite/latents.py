@@ -66,6 +66,8 @@ class Latents:
         """Values of the parameters at which a variable divides by 0."""
         self.verified: set[Hashable] = set()
         """Each function of the user's with a formula that it has been seen to agree with."""
+        self.observed: set[sympy.Expr] = set()
+        """The amounts that are given to be 0."""
         self.edges: list[Gap] = []
         """Points at which a child has no distribution. One counts only if it is given."""
         self._doubts: dict[Hashable, list[Gap]] = {}
@@ -223,6 +225,7 @@ class Latents:
                 reals=[*list(part.variances)[::-1], *[s for s in symbols if not s.is_integer]],
                 wholes=[s for s in symbols if s.is_integer],
                 zeros=part.zeros,
+                independent=self.observed.issuperset(zeros),
                 known=list(self.known),
             )
             for part in parts

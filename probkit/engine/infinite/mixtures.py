@@ -123,7 +123,8 @@ class Mixture(Measure):
                 isinstance(c, sympy.Eq) and c.lhs - c.rhs in own for c in sympy.And.make_args(where)
             )
         )
-        return sympy.Piecewise((sympy.nan, sympy.Or(*hidden)), (value, True))
+        pieces = value.args if value.is_Piecewise else [(value, True)]
+        return sympy.Piecewise((sympy.nan, sympy.Or(*hidden)), *pieces)
 
     def expect(self, function: Callable[..., Any]) -> sympy.Expr:
         def scaled(row: Row) -> Row:

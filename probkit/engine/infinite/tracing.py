@@ -9,7 +9,6 @@ numbers from across the variable's range.
 from __future__ import annotations
 
 import operator
-import sys
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 from itertools import islice
@@ -33,8 +32,7 @@ from probkit.numbers.conversion import as_outcome, exact, is_number
 from probkit.numbers.float_literals import called
 from probkit.numbers.lazy import has_symbols, is_symbolic
 from probkit.numbers.rounding import remainder
-from probkit.numbers.watching import LIBRARIES, package_of, refuse_equality, truth_tests, watched
-from probkit.symbolic.cases import KINKS
+from probkit.numbers.watching import Watch, package_of, watched
 from probkit.symbolic.singularities import Point
 
 if TYPE_CHECKING:
@@ -46,16 +44,12 @@ _STEPS_TO_TRACE = 600
 _TOO_MANY = "calling the function on symbols", "give its argument fewer values"
 # To these, a symbol is an indeterminate and no number: gcd(k, 3) is 1.
 _FORMAL = ("sympy.polys", "sympy.ntheory")
-_DECORATORS = "sympy.core.decorators"
 _REWRITINGS = ("factor", "cancel", "together", "apart")
 _BY_SPELLING = {
     **dict.fromkeys(["__eq__", "__ne__"], "uses == or in, which a symbol cannot answer"),
     **dict.fromkeys(["__str__", "__repr__", "__format__"], "turns the symbol into text"),
     "__class__": "asks for the symbol's type",
 }
-_BRANCHES = "asks whether a formula is true, with if, not, or or bool"
-# Python's own functions make no call that could be watched.
-_UNSEEN = {"type": _BY_SPELLING["__class__"], "bool": _BRANCHES}
 _DIVISOR_PLACES = {
     f"__{side}{name}__": place
     for name in ("truediv", "floordiv", "mod")
@@ -135,94 +129,57 @@ def _bare(value: Any) -> Any:
     return value._sympy_() if type(value) is Unknown else value
 
 
-class _Trace:
+class _Trace(Watch):
     """What a function asks of formulas in some symbols, and the formulas that it gets back."""
 
     def __init__(self, symbols: set[sympy.Symbol]) -> None:
+        super().__init__()
         self.symbols = symbols
         self.formulas: list[sympy.Basic] = []
         self.divisors: list[sympy.Expr] = []
         self.hashed: set[sympy.Basic] = set()
-        self.faults: list[str] = []
-        self._in_library = self._at_entry = False
         self._name = ""  # of the call under way
         self._asked: list[sympy.Basic] = []  # its watched arguments
-
-    def call(self, function: Callable[[Any], Any], argument: Any) -> Any:
-        previous = sys.gettrace()
-        sys.settrace(self._enter)
-        try:
-            return function(argument)
-        finally:
-            sys.settrace(previous)
 
     def _is_watched(self, value: object) -> bool:
         return isinstance(value, sympy.Basic) and not self.symbols.isdisjoint(value.free_symbols)
 
-    def _enter(self, frame: FrameType, event: str, argument: Any) -> Any:
-        module, outermost = frame.f_globals.get("__name__") or "", not self._in_library
-        if outermost:
-            if package_of(frame) not in LIBRARIES:
-                names = frame.f_code.co_names
-                self.faults += [fault for name, fault in _UNSEEN.items() if name in names]
-                return self._in_function if truth_tests(frame.f_code) else None
-            self._in_library = self._at_entry = True
-            self._name, self._asked = "", []
-            frame.f_trace_lines = False
-        # An operator is reached through decorators, which first convert its operand.
-        decorated = frame.f_back and frame.f_back.f_globals.get("__name__") == _DECORATORS
-        is_call = outermost or (decorated and module != "sympy.core.sympify")
-        if self._at_entry and is_call and module != _DECORATORS:
-            self._at_entry = False
-            self._note(frame.f_code.co_name, frame)
-        return self._leave if outermost else None
+    def is_doubtful(self, value: Any) -> bool:
+        return self._is_watched(value) or super().is_doubtful(value)
 
-    def _in_function(self, frame: FrameType, event: str, argument: Any) -> Any:
-        for test in truth_tests(frame.f_code):
-            if isinstance(test.argument, str):
-                self._test(frame.f_locals.get(test.argument))
-        return self._in_function
+    def in_function(self, frame: FrameType, event: str, argument: Any) -> Any:
+        self.faults += [_BY_SPELLING["__class__"]] * ("type" in frame.f_code.co_names)
+        # If the error ends the call, that is what is reported.
+        is_caught = event == "exception" and issubclass(argument[0], TypeError | AttributeError)
+        self.faults += ["catches an error that the symbol causes"] * is_caught
+        return super().in_function(frame, event, argument)
 
-    def _test(self, value: Any) -> None:
-        """To Python every formula is true. Only a smooth one in reals is so almost surely."""
-        if self._is_watched(value):
-            smooth = isinstance(value, sympy.Expr) and not value.has(*KINKS)
-            if not smooth or any(symbol.is_integer for symbol in value.free_symbols):
-                self.faults.append(_BRANCHES)
-
-    def _note(self, name: str, frame: FrameType) -> None:
+    def entered(self, frame: FrameType) -> None:
+        name = frame.f_code.co_name
         given = [frame.f_locals.get(local) for local in frame.f_code.co_varnames[:2]]
         operands = [_bare(x) for part in given for x in (part if type(part) is tuple else [part])]
         self._name, self._asked = name, list(filter(self._is_watched, operands))
         if not self._asked:
-            refuse_equality(frame)
+            super().entered(frame)
         is_remainder = name == "__mod__" or operands[:1] == [sympy.Mod]
         if is_remainder and package_of(frame) == "sympy" and any(map(_scales_remainder, operands)):
             self.faults.append("takes a remainder of a multiple of one, which sympy gets wrong")
         if name in _DIVISOR_PLACES:
             self.divisors += filter(self._is_watched, [operands[_DIVISOR_PLACES[name]]])
 
-    def _leave(self, frame: FrameType, event: str, returned: Any) -> Any:
+    def left(self, frame: FrameType, returned: Any) -> None:
         """An answer in Python's own types can only have come from the formula's spelling."""
-        if event == "return":
-            module = frame.f_globals["__name__"]
-            unknown = returned is None and (
-                module.startswith("sympy") or self._name == "__getattr__"
-            )
-            formal = module.startswith(_FORMAL) and self._name not in _REWRITINGS
-            spelled = self._name in _BY_SPELLING and module != "fractions"
-            plain = unknown or formal or spelled or isinstance(returned, int | str)
-            self._in_library = False
-            self.formulas += filter(self._is_watched, [_bare(returned)])
-            if (caller := frame.f_back) and any(
-                caller.f_lasti in test.offsets for test in truth_tests(caller.f_code)
-            ):
-                self._test(returned)
-            if self._name == "__hash__":
-                self.hashed.update(self._asked)
-            elif self._asked and plain and self._name not in ("__init__", "condition"):
-                self.faults.append(_BY_SPELLING.get(self._name, "asks what a symbol cannot answer"))
-        return self._leave
+        module = frame.f_globals["__name__"]
+        unknown = returned is None and (module.startswith("sympy") or self._name == "__getattr__")
+        formal = module.startswith(_FORMAL) and self._name not in _REWRITINGS
+        spelled = self._name in _BY_SPELLING and module != "fractions"
+        plain = unknown or formal or spelled or isinstance(returned, int | str)
+        self.formulas += filter(self._is_watched, [_bare(returned)])
+        if self._name == "__hash__":
+            self.hashed.update(self._asked)
+        elif self._asked and plain and self._name not in ("__init__", "condition"):
+            self.faults.append(_BY_SPELLING.get(self._name, "asks what a symbol cannot answer"))
+        self._name, self._asked = "", []
 
     def gaps(self, result: Any) -> list[Gap]:
         """Those of the result, and those that algebra cancelled on the way: sqrt(z)**2 is z."""

@@ -8,7 +8,7 @@ import sympy
 
 from probkit.budget import spend
 from probkit.numbers import arithmetic
-from probkit.numbers.algebra import cancelled
+from probkit.numbers.algebra import cancelled, size
 from probkit.numbers.large import applied, incomplete
 from probkit.numbers.rational import binomial_coefficient
 from probkit.symbolic.integrate.facts import Facts
@@ -27,6 +27,7 @@ def exponential(n: int, b: sympy.Expr, at: sympy.Expr, facts: Facts) -> sympy.Ex
     if facts.cannot_divide(b):
         return arithmetic.expression(arithmetic.power(at, n + 1)) / (n + 1)
     places = range(n if at == 0 else 0, n + 1)
+    spend(100 * len(places) * size(at), "this integral", "use smaller powers")
     terms = ((-1) ** j * perm(n, j) * at ** (n - j) / b ** (j + 1) for j in places)
     return applied(sympy.exp, [b * at]) * sympy.Add(*terms)
 
@@ -52,6 +53,7 @@ def power(a: sympy.Expr, m: int, at: sympy.Expr, facts: Facts) -> sympy.Expr:
         return ZERO
     if facts.cannot_divide(a + 1):
         return sympy.log(at) ** (m + 1) / (m + 1)
+    spend(m * (300 + m), "this integral", "use smaller powers")
     terms = (perm(m, j) * sympy.log(at) ** (m - j) / (-a - 1) ** j for j in range(m + 1))
     return _raised(at, a + 1) / (a + 1) * sympy.Add(*terms)
 

@@ -108,7 +108,7 @@ def _power_rule(integrand: sympy.Expr, span: Span) -> sympy.Expr | None:
         outer = polynomial_in(base.xreplace({area: u}), u, 1)
         if not line or not outer or any(c.has(span.x) for c in outer) or not outer[1].is_Rational:
             continue
-        pay(3000 * size(integrand))
+        pay(size(integrand) * (3000 + 20 * size(integrand)))
         rest = sympy.powsimp(integrand / factor / base.diff(span.x))
         rest = rest.replace(sympy.exp, lambda exponent: sympy.exp(expanded(exponent)))
         if not rest.has(span.x) and (direction := span.facts.strict_sign(line[1])):

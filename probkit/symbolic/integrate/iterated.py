@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from probkit.numbers.comparison import pay_for_signs
 from probkit.numbers.large import substituted
 from probkit.numbers.messages import named
 from probkit.symbolic.cases import TOO_MANY_CASES, Splitter
-from probkit.symbolic.cells import Cell, cell_of, inequality, symbols_of, without_floor
+from probkit.symbolic.cells import Cell, Claim, cell_of, inequality, symbols_of, without_floor
 from probkit.symbolic.integrate.assumptions import renaming, without_rounding
 from probkit.symbolic.integrate.elimination import Definite, Eliminator, Parts
 from probkit.symbolic.integrate.facts import DivergenceError, divergence
@@ -40,6 +40,7 @@ def integrate(
     reals: Iterable[sympy.Symbol] = (),
     wholes: Iterable[sympy.Symbol] = (),
     zeros: Sequence[sympy.Expr] = (),
+    independent: bool = False,
     known: Sequence[sympy.Basic] = (),
     needs: list[sympy.Basic] | None = None,
     record: list[Definite] | None = None,
@@ -48,18 +49,19 @@ def integrate(
 
     If no order gives a closed form, the last sum or integral is left as a certified number.
 
-    Each of `zeros` multiplies the integrand by a Dirac delta, which gives a density. Other symbols
-    are parameters that meet the `known` conditions; the result may be piecewise in them, and is
-    nan for values at which it diverges. If
-    `needs` is a list, conditions on which convergence depends are assumed and added to it. If
-    `record` is one, it gets each definite integral or sum in closed form, innermost first.
+    Each of `zeros` multiplies the integrand by a Dirac delta, which gives a density. A part where
+    one zero follows from the others has none: it counts as 0, or is refused if they must be
+    `independent`. Other symbols are parameters that meet the `known` conditions; the result may be
+    piecewise in them, and is nan for values at which it diverges. If `needs` is a list, conditions
+    on which convergence depends are assumed and added to it. If `record` is one, it gets each
+    definite integral or sum in closed form, innermost first.
 
     >>> x, y = sympy.symbols("x y")
     >>> integrate(x * y, [x > 0, y > 0, x + y < 1], reals=[x, y])
     1/24
     """
     integrand = without_zero_powers(sympy.S(integrand))
-    problem = _Problem(integrand, [*region], [*reals], [*wholes], [*zeros], [*known])
+    problem = _Problem(integrand, [*region], [*reals], [*wholes], [*zeros], [*known], independent)
     suspects: list[sympy.Expr] = []
     try:
         result = _evaluated(problem, needs, record=record, suspects=suspects)
@@ -87,6 +89,7 @@ class _Problem(NamedTuple):
     wholes: list[sympy.Symbol]
     zeros: list[sympy.Expr]
     known: list[sympy.Basic]
+    independent: bool
 
     def at(self, point: Point) -> sympy.Expr:
         """The result where a parameter has one value."""
@@ -102,6 +105,7 @@ class _Problem(NamedTuple):
             reals=self.reals,
             wholes=self.wholes,
             zeros=[zero.xreplace(point) for zero in self.zeros],
+            independent=self.independent,
             known=known,
         )
 
@@ -160,7 +164,7 @@ def _evaluated(
     for whole in early.all_of(renamed(region), start or facts):
         for cell, (value, *rest) in early.forms(amounts, whole):
             if value != 0:
-                parts += _with_zeros(eliminator, variables, cell, value, rest)
+                parts += _with_zeros(eliminator, variables, cell, value, rest, problem.independent)
     simple = sums_by_key(
         part for cell, value in parts for part in _simplified(eliminator, cell, value)
     )
@@ -203,41 +207,49 @@ def _with_zeros(
     cell: Cell,
     value: sympy.Expr,
     amounts: list[sympy.Expr],
+    independent: bool,
+    is_first: bool = True,
 ) -> Parts:
     """δ(g(x)) puts x at each root of g, and divides by |g'(x)|."""
+    reals = eliminator.splitter.reals
     if not amounts:
-        if not cell.is_empty(eliminator.splitter.reals):
+        if not cell.is_empty(reals):
             yield from _without_all(eliminator, variables, {cell: value}).items()
         return
     amount, splitter = amounts[0], eliminator.splitter.keeping_flats()
-    candidates = [
-        x for x in variables if x in eliminator.splitter.reals and x in symbols_of(amount)
-    ]
-    if amount == 0:
-        raise UnsupportedError("one of the values that are given follows from the others: drop it")
-    if not candidates:  # no spread here, so no density
+    if symbols_of(amount).isdisjoint(reals):  # no spread here, so no density
+        may_hold = independent and not is_first and splitter.narrowed(cell, [(amount, "==")])
+        if amount == 0 or any(not part.is_empty(reals) for part in may_hold or ()):
+            raise UnsupportedError("one of the values follows from the others: drop it")
         return
-    x = min(
-        candidates, key=lambda x: (x in symbols_of(amount.diff(x)), len(symbols_of(amount.diff(x))))
-    )
-    others = [variable for variable in variables if variable != x]
     flats = eliminator._replace(splitter=splitter)
-    for claims, found in roots(amount, x):
-        if found is None:
-            splitter.narrowed(cell, claims)  # raises if this is where solving gave up
-            # Where a count or a symbol makes x drop out, the delta falls to another variable.
-            plain = [c for c in claims if symbols_of(c[0]).isdisjoint(eliminator.splitter.reals)]
-            if len(candidates) > 1 and any(relation == "==" for _, relation in plain):
-                rest = [substituted(amount, {x: 1}), *amounts[1:]]
-                for part in splitter.narrowed(cell, plain):
-                    yield from _with_zeros(eliminator, variables, part, value, rest)
-            continue
-        root, bounded = {x: found}, cell.where(claims)
+    for claims, x, found in _solutions(
+        amount, [x for x in variables if x in reals], splitter, cell
+    ):
+        others, bounded = [variable for variable in variables if variable != x], cell.where(claims)
         for part in [] if bounded is None else flats.replaced(bounded, x, found):
             density = value / sympy.Abs(amount.diff(x))
-            there = substituted(sympy.Tuple(density, *amounts[1:]), root)
+            there = substituted(sympy.Tuple(density, *amounts[1:]), {x: found})
             for piece, (inner, *later) in splitter.forms(there, part):
-                yield from _with_zeros(eliminator, others, piece, inner, later)
+                yield from _with_zeros(eliminator, others, piece, inner, later, independent, False)
+
+
+def _solutions(
+    amount: sympy.Expr, reals: list[sympy.Symbol], splitter: Splitter, cell: Cell
+) -> Iterator[tuple[list[Claim], sympy.Symbol, sympy.Expr]]:
+    """The sheets on which the amount is 0: what holds on each, and one variable's value there."""
+    slopes = {x: symbols_of(amount.diff(x)) for x in reals if x in symbols_of(amount)}
+    x = min(slopes, key=lambda x: (x in slopes[x], len(slopes[x])))
+    for claims, found in roots(amount, x):
+        if found is not None:
+            yield claims, x, found
+        elif splitter.narrowed(cell, claims):  # which raises if this is where solving gave up
+            # x drops out, as it does from x y at y = 0, and the delta falls to another variable.
+            equations = (a for a, relation in claims if relation == "==")
+            other = next((a for a in equations if not symbols_of(a).isdisjoint(reals)), None)
+            rest = [claim for claim in claims if claim != (other, "==")]
+            for more, y, root in () if other is None else _solutions(other, reals, splitter, cell):
+                yield rest + more, y, root
 
 
 def _without_all(
