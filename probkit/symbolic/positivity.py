@@ -14,6 +14,7 @@ from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import differentiated, factored, size
 from probkit.numbers.comparison import sign
 from probkit.numbers.enclosure import ball, precision
+from probkit.numbers.large import substituted
 from probkit.numbers.normal_forms import tidy
 from probkit.numbers.rounding import first_whole
 from probkit.symbolic.cases import Splitter
@@ -330,7 +331,7 @@ def _rises_from_an_end(slopes: list[sympy.Expr], box: Box, outer: set[sympy.Expr
             rising = side**order * slope
             if Signs(span).of(rising) in (0, 1) if endless else _over(rising, box) >= 0:
                 return True
-            there = rising.xreplace({x: start})
+            there = substituted(rising, {x: start})
             if not is_smooth(slope, x, span) or not (there == 0 or ball(there) >= 0):
                 break
     return False

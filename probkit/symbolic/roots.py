@@ -18,6 +18,7 @@ from probkit.numbers.enclosure import ball, enclose, midpoint, precision
 from probkit.numbers.large import substituted
 from probkit.numbers.messages import named
 from probkit.numbers.polynomials import pay
+from probkit.numbers.prices import bits_of
 from probkit.numbers.roots import Root
 from probkit.symbolic.descartes import falls_once
 from probkit.symbolic.signs import Signs, vanishes
@@ -202,6 +203,7 @@ class _Bisection:
         self, low: sympy.Expr, high: sympy.Expr, chart: SignChart, closely: bool
     ) -> list[tuple[sympy.Expr, sympy.Expr]]:
         """Note the piece's root, if it has just one, or return its halves."""
+        pay(sum(bits_of(n) // 250 for n in sympy.Tuple(low, high).atoms(sympy.Rational)) ** 2)
         piece, middle = ball(low).union(ball(high)), low + (high - low) * _OFF_CENTRE
         if abs(self._at(piece)) > 0:
             return []

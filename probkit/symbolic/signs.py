@@ -10,9 +10,10 @@ from typing import Self
 
 import sympy
 
-from probkit.numbers.algebra import factored
+from probkit.numbers.algebra import factored, size
 from probkit.numbers.comparison import compare, provably_zero
 from probkit.numbers.dummies import is_polynomial
+from probkit.numbers.polynomials import pay
 from probkit.symbolic.cells import Cell, Claim, cell_of, inequality, interval, symbols_of
 from probkit.symbolic.terms import linear_form
 
@@ -125,6 +126,7 @@ class Signs:
         return ANY
 
     def _of_sum(self, amount: sympy.Expr) -> frozenset[int]:
+        pay(60 * size(amount))
         found = self._by_cell(amount)
         if len(found) > 1:
             found &= _added([self.possible(term) for term in amount.args])
