@@ -54,19 +54,20 @@ class Continuous(Formula[Any]):
     _is_derived = False
 
     def _on_support(self, x: Any) -> sympy.Expr:
-        """Where a derived density's pieces meet, it takes a side's value: the right, unless 0."""
+        """Where a derived density's pieces meet, its formula may hold both or neither."""
         parts = x if isinstance(x, tuple) else (x,)
-        if self._is_derived and not (self.free_symbols or any(part.free_symbols for part in parts)):
-            from probkit.distributions.pieces import beside
+        has_breaks = self._is_derived and self.density.has(
+            sympy.Piecewise, sympy.floor, sympy.ceiling
+        )
+        if has_breaks and not any(part.free_symbols for part in parts):
+            from probkit.distributions.pieces import value_at_break
 
             t = sympy.Dummy(real=True)  # along a line that follows no edge
-            line = {v: parts[i] + t / 997**i for i, v in enumerate(self.variables)}
-            inside = self.region(x) is sympy.true
-            for side in (1, -1) * (inside and self.density.has(sympy.Piecewise, sympy.floor)):
-                if (found := beside(self.density.xreplace(line), t, side)) is None:
-                    break
-                if found != 0 or side < 0:
-                    return found
+            line = tuple(part + t / 997**i for i, part in enumerate(parts))
+            point = line if isinstance(x, tuple) else line[0]
+            whole = sympy.Piecewise((self.formula(point), self.region(point)), (0, True))
+            if (found := value_at_break(whole, t)) is not None:
+                return found
         return super()._on_support(x)
 
     def __repr__(self) -> str:

@@ -58,7 +58,7 @@ class Formula(Infinite[T_co]):
         from probkit.numbers.large import substituted
 
         values = self._values(x)
-        is_numeric = all(value.is_Rational for value in values.values())
+        is_numeric = all(value.is_number for value in values.values())
         return substituted(self.density, values) if is_numeric else self.density.xreplace(values)
 
     def region(self, x: Any) -> sympy.Basic:

@@ -20,8 +20,6 @@ from probkit.symbolic.limits import limit
 from probkit.symbolic.signs import Signs
 from probkit.symbolic.singularities import is_finite
 
-_STEP = sympy.Rational(1, 10**60)  # from a break, to find which piece lies beside it
-
 Piece: TypeAlias = "tuple[sympy.Expr, sympy.Expr, sympy.Expr]"
 """The low end, the high end, and the form between them."""
 
@@ -56,19 +54,32 @@ def pieces_of(
     return sorted(found, key=lambda piece: ordered(piece[0]))
 
 
-def beside(value: sympy.Expr, t: sympy.Symbol, side: int) -> sympy.Expr | None:
-    """The limit as t comes to 0 from one side; None unless the formula changes its form at 0."""
+def value_at_break(value: sympy.Expr, t: sympy.Symbol) -> sympy.Expr | None:
+    """If it changes its form at t = 0: its limit from the right or, if that is 0, from the left."""
     steps = value.atoms(sympy.floor, sympy.ceiling)
     amounts = (*switches(value), *[step - step.args[0] for step in steps])
-    here = (substituted(amount, {t: 0}) for amount in amounts)
-    if not any(is_finite(amount) and amount.is_real and is_zero(amount) for amount in here):
+    here = (substituted(amount, {t: 0}) for amount in amounts if amount.has(t))
+    if not any(is_finite(amount) and is_zero(amount) for amount in here):
         return None
-    near = {t: side * _STEP}
+    return next((found for side in (1, -1) if (found := _beside(value, t, side)) != 0), None)
 
+
+def _beside(value: sympy.Expr, t: sympy.Symbol, side: int) -> sympy.Expr:
     def way(amount: sympy.Expr) -> int | None:
-        there = substituted(amount, near)
-        return sign(there) if is_finite(there) and there.is_extended_real else None
+        """Its sign just beside 0."""
+        for order in range(3):
+            there = substituted(amount.diff(t, order), {t: 0})
+            if not is_finite(there) or there.has(sympy.I):
+                break
+            if not is_zero(there):
+                return sign(side**order * there)
+        return None
 
-    form = resolved(value.xreplace({step: substituted(step, near) for step in steps}), way)
+    def rounded(step: sympy.Expr) -> sympy.Expr:
+        whole, turn = substituted(step, {t: 0}), 1 if isinstance(step, sympy.floor) else -1
+        return whole - turn * (way(step.args[0] - whole) == -turn)
+
+    form = value.replace(lambda part: isinstance(part, sympy.floor | sympy.ceiling), rounded)
+    form = resolved(form, way)
     found = substituted(form, {t: 0})
     return found if is_finite(found) else limit(form, t, sympy.S.Zero, side)

@@ -21,6 +21,7 @@ from probkit.numbers.algebra import (
 from probkit.numbers.enclosure import ball, precision
 from probkit.numbers.gammas import cancelled_gammas, in_gammas
 from probkit.numbers.polynomials import is_arithmetic, pay
+from probkit.numbers.prices import bits_of
 
 # Tidying is for reading, and nobody reads more than this.
 _MAX_SIZE = 1200
@@ -99,7 +100,8 @@ def _shortest(value: sympy.Expr) -> sympy.Expr:
         forms += _forms(cancelled_gammas(spelled))
     if any(power.exp.free_symbols for power in value.atoms(sympy.Pow)):
         forms = [form for form in forms if size(form) <= 2 * min(map(size, forms))]
-        pay(600 * sum(map(size, forms)))
+        bits = max(map(bits_of, value.atoms(sympy.Rational)), default=0)
+        pay(sum(map(size, forms)) * (600 + (bits // 2000) ** 2))
         with suppress(TypeError):  # it compares exponents that it cannot order
             forms = [*map(sympy.powsimp, dict.fromkeys(forms)), value]
     return min(forms, key=size)

@@ -13,22 +13,28 @@ def _is_irrational(value: sympy.Expr) -> bool:
     return not (value.is_Rational or value.free_symbols or unreal)
 
 
+def _rounded(value: sympy.Expr, function: type[sympy.Expr], way: int) -> sympy.Expr:
+    terms = sympy.Add.make_args(value)
+    whole = sympy.Add(*[term for term in terms if term.free_symbols and term.is_integer])
+    if not _is_irrational(rest := way * (value - whole)):
+        return function(value)
+    if compare(rest, 0) >= 0:
+        return whole + way * units(rest, 0)
+    above = -units(-rest, 0)
+    return whole + way * (above - (compare(rest, above) < 0))
+
+
 def floor(value: sympy.Expr) -> sympy.Expr:
     """The greatest whole number that is at most the value.
 
     >>> floor(5 / (1 + sympy.exp(-25))), floor(-sympy.log(4) / sympy.log(2))
     (4, -2)
     """
-    if not _is_irrational(value):
-        return sympy.floor(value)
-    if compare(value, 0) >= 0:
-        return sympy.Integer(units(value, 0))
-    above = -units(-value, 0)
-    return sympy.Integer(above - (compare(value, above) < 0))
+    return _rounded(value, sympy.floor, 1)
 
 
 def ceiling(value: sympy.Expr) -> sympy.Expr:
-    return -floor(-value) if _is_irrational(value) else sympy.ceiling(value)
+    return _rounded(value, sympy.ceiling, -1)
 
 
 def remainder(top: sympy.Expr, bottom: sympy.Expr) -> sympy.Expr:

@@ -18,7 +18,8 @@ from probkit.errors import UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import is_zero, sign
 from probkit.numbers.conversion import exact, is_number
-from probkit.numbers.lazy import has_symbols, is_symbolic
+from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
+from probkit.values import Value
 
 LIBRARIES = ("sympy", "mpmath", "probkit", "fractions")
 _MAX_SEARCHED = 200
@@ -42,13 +43,17 @@ def _names(code: CodeType) -> Iterator[str]:
 def _held_by(value: Any) -> Iterator[Any]:
     if isinstance(value, FunctionType):
         if str(value.__module__).partition(".")[0] not in LIBRARIES:
-            yield from map(value.__globals__.get, _names(value.__code__))
+            names = list(_names(value.__code__))
+            yield from map(value.__globals__.get, names)
+            yield from [sympy.Symbol] * ("Symbol" in names or "symbols" in names)
             yield from (value.__defaults__, value.__kwdefaults__)
             for cell in value.__closure__ or ():
                 with suppress(ValueError):  # it is not filled yet
                     yield cell.cell_contents
     elif isinstance(value, partial):
         yield from (value.func, value.args, value.keywords)
+    elif isinstance(value, Value):  # such as a distribution
+        yield from getattr(value, "free_symbols", ())
     elif isinstance(value, dict | list | tuple | set | frozenset):
         yield from value.values() if isinstance(value, dict) else value
 
@@ -56,7 +61,7 @@ def _held_by(value: Any) -> Iterator[Any]:
 def _may_meet_sympy(*held: Any) -> bool:
     found = list(held)
     for value in found:
-        if is_symbolic(value):
+        if is_symbolic(value) or value is sympy.Symbol:
             return True
         found += islice(_held_by(value), _MAX_SEARCHED - len(found))
     return False
@@ -113,7 +118,10 @@ class Watch:
                 self.faults += [_EQUALITY] * (not labels and _may_be_zero(pair[0] - pair[1]))
 
     def left(self, frame: FrameType, returned: Any) -> None:
-        """That call has ended."""
+        """That call has ended. Of a formula, `is_positive` and the like may be None."""
+        name = frame.f_code.co_name
+        is_open = (name == "getit" and returned is None) or (name == "equals" and not returned)
+        self.faults += [_BRANCHES] * (is_open and has_symbols(frame.f_locals.get("self")))
 
     def is_doubtful(self, value: Any) -> bool:
         """To Python, any formula is true."""

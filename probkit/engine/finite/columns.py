@@ -243,7 +243,9 @@ class Tables:
             rows = self._spread(targets[0], scope) if single else self._rows(targets, scope)
         weighted = any(prior.weights for prior in priors)
         if weighted:
-            steps = size * prod(heft(prior.weights) for prior in priors if prior.weights) ** 0.8
+            hefts = [heft(prior.weights) for prior in priors if prior.weights]
+            # A long polynomial has long coefficients.
+            steps = size * (prod(hefts) ** 0.8 + max(hefts) ** 2 / 600)
             spend(int(steps), "this query", _TOO_MANY)
             weights = outer_product(prior.weights or [1] * prior.size for prior in priors)
             rows = zip(rows, weights, strict=True)

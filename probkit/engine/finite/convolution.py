@@ -80,7 +80,7 @@ def extreme(copies: Copies, largest: bool) -> Table:
     bits = sum(n * total.bit_length() for total, n in totals if isinstance(total, int))
     steps_each = len(copies) + bulk / 100 + bits**1.5 / 5000
     if not all(type(weight) is int for table, _ in copies for weight in table.values()):
-        steps_each += bulk**2 / 2000  # a power of a polynomial has more terms, and longer ones
+        steps_each += bulk**2 / 500  # a power of a polynomial has more terms, and longer ones
     spend(int(len(values) * steps_each), "this extreme", "use fewer variables")
     within: list[Weight] = [1] * len(values)
     for table, n in copies:

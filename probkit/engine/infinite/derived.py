@@ -14,7 +14,7 @@ from probkit.distributions.density import read_bound
 from probkit.distributions.finite import read_operand
 from probkit.engine.infinite.mixtures import Mixture
 from probkit.engine.relations import related
-from probkit.errors import UnsupportedError
+from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.certified import Certified
 from probkit.numbers.conversion import Number
@@ -45,7 +45,10 @@ class DerivedDensity(OnLine):
         try:
             return super()._at(x)
         except UnsupportedError:  # the formula has no value there, and its limit is not found
-            found = self._mixture.chance(lambda _: True, lambda value: [value - expression(x)])
+            try:
+                found = self._mixture.chance(lambda _: True, lambda v: [v - expression(x)])
+            except UndefinedError:
+                return sympy.oo
             if found == 0:  # as it would be at an end of a factor's support
                 raise
             return found

@@ -10,6 +10,7 @@ from probkit.budget import spend
 from probkit.engine.finite.evaluation import Engine, ZeroSeenError
 from probkit.engine.finite.rings import Weight
 from probkit.engine.gaps import Gap, Truth, all_true, any_true, is_missing, negation, unwrapped
+from probkit.engine.infinite.derived import DerivedDensity
 from probkit.engine.infinite.latents import Latents
 from probkit.engine.infinite.mixtures import Mixture, Row, counted, is_null, wholeness
 from probkit.engine.measure import Values
@@ -22,8 +23,7 @@ from probkit.numbers.normal_forms import tidy
 from probkit.symbolic.cases import KINKS, corners
 from probkit.symbolic.cells import cell_of
 from probkit.symbolic.signs import Signs
-from probkit.symbolic.singularities import is_finite
-from probkit.symbolic.terms import is_thin, sums_by_key
+from probkit.symbolic.terms import is_thin, linear_form, sums_by_key
 
 
 def mixture_of(
@@ -191,17 +191,27 @@ def _may_vanish(mass: sympy.Expr) -> bool:
     return isinstance(mass, sympy.Piecewise) and any(piece == 0 for piece, _ in mass.args)
 
 
+def _corners(zero: sympy.Expr, latents: Latents) -> list[sympy.Expr]:
+    """Its own, and the curved ones of a derived density, where neither piece may hold."""
+    found = [amount for kink in zero.atoms(*KINKS) for amount in corners(kink)]
+    for x in latents.reals_among(zero):
+        if isinstance(model := latents.laws[x][0], DerivedDensity):
+            breaks = (c for part in model.formula(x).atoms(sympy.Piecewise) for c in corners(part))
+            found += [amount for amount in breaks if linear_form(amount, [x]) is None]
+    return found
+
+
 def _require_no_corner(rows: list[Row], latents: Latents) -> None:
     """Where two branches of a function meet, a root may count once or twice, part by part."""
     zeros = [zero for row in rows for zero in row.zeros]
-    if not sympy.Tuple(*zeros).has(*KINKS):
+    if not any(_corners(zero, latents) for zero in set(zeros)):
         return
     alone = len(rows) == 1 and latents.among(zeros) == latents.reals_among(zeros)
     if alone and all(isinstance(zero, sympy.Abs) for zero in zeros):
         return  # all the weight is at the corner, so how it counts cancels
 
     def at_corner(row: Row) -> Row:
-        meetings = [c for kink in sympy.Tuple(*row.zeros).atoms(*KINKS) for c in corners(kink)]
+        meetings = [amount for zero in row.zeros for amount in _corners(zero, latents)]
         smooth = [related("==", amount, 0) for amount in meetings if latents.reals_among(amount)]
         return row._replace(conditions=(*row.conditions, any_true(*smooth)))
 
@@ -213,22 +223,9 @@ def _require_no_corner(rows: list[Row], latents: Latents) -> None:
         )
 
 
-def _ends(zero: sympy.Expr, latents: Latents) -> list[tuple[sympy.Expr, sympy.Expr]]:
-    """The ends of its one real's support: an amount that is 0 at each, and its inward slope."""
-    reals = latents.reals_among(zero)
-    if len(reals) != 1 or zero.has(*KINKS):
-        return []
-    (x,) = reals
-    model, point = latents.laws[x]
-    rows = [(row.amount, row.slope(x)) for row in cell_of([model.region(point)])]
-    if x.is_nonnegative and is_finite(at_zero := substituted(zero, {x: 0})):
-        rows.append((at_zero if x.is_positive else x, 1))  # sympy would find x == 0 false
-    return [(amount, slope * zero.diff(x)) for amount, slope in rows if slope]
-
-
 def _require_no_seam(rows: list[Row], latents: Latents) -> None:
     """Where one piece of a variable ends and the next begins, the two would count double."""
-    ends = {zero: _ends(zero, latents) for row in rows for zero in row.zeros}
+    ends = {zero: list(latents.ends(zero)) for row in rows for zero in row.zeros}
     curved = any(latents.among(slope) for own in ends.values() for _, slope in own)
     counts = latents.among(list(ends)) != latents.reals_among(list(ends))
     if not any(ends.values()) or not (len(rows) > 1 or curved or counts):

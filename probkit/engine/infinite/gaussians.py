@@ -14,6 +14,7 @@ from probkit.distributions.families.multivariate_gaussian import factored
 from probkit.distributions.infinite import symbols_of_point
 from probkit.errors import UnsupportedError
 from probkit.numbers.arithmetic import expression
+from probkit.numbers.large import substituted
 from probkit.numbers.normal_forms import tidy
 from probkit.symbolic.cases import TOO_MANY_CASES, Splitter
 from probkit.symbolic.cells import Cell, Claim, symbols_of
@@ -47,7 +48,11 @@ def reduced(whole: GaussianPart, laws: list[Any], facts: Facts) -> Iterator[Gaus
     """Parts that add up to the whole, in each of which the Gaussians integrate one by one."""
     # sympy compares the operands of each maximum that it builds again.
     extremes = sympy.Tuple(whole.value, *whole.conditions).atoms(sympy.Max, sympy.Min)
-    spend(5000 + 20_000 * len(extremes), "this integral", TOO_MANY_CASES)
+    spend(
+        5000 + sum(20_000 + 1000 * len(e.args) ** 2 for e in extremes),
+        "this integral",
+        TOO_MANY_CASES,
+    )
     noises, forms = _as_noise(laws)
     splitter = Splitter(frozenset(() if whole.zeros else noises))
     conditions = [condition.xreplace(forms) for condition in whole.conditions]
@@ -172,8 +177,8 @@ def _turned(
             z = list(basis.variances)[-1]
             pinned[z] = z - amount
             weight *= _bell(pinned[z], basis.variances[z])
-    claims = [(sympy.expand_mul(basis.expressed(a).xreplace(pinned)), sign) for a, sign in rows]
-    value = weight * basis.expressed(value, whole=False).xreplace(pinned)
+    claims = [(sympy.expand_mul(substituted(basis.expressed(a), pinned)), sign) for a, sign in rows]
+    value = weight * substituted(basis.expressed(value, whole=False), pinned)
     free = {z: variance for z, variance in basis.variances.items() if z not in pinned}
     cone = [] if others else _cone(claims, _Basis(free, facts))
     if cone:

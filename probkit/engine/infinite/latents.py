@@ -20,6 +20,7 @@ from probkit.numbers.arithmetic import expression, total
 from probkit.numbers.comparison import allows, sample_points
 from probkit.numbers.conversion import as_outcome, is_number
 from probkit.numbers.dummies import Dummy
+from probkit.numbers.large import substituted
 from probkit.numbers.lazy import has_symbols
 from probkit.numbers.normal_forms import tidy
 from probkit.numbers.rounding import ceiling
@@ -28,7 +29,7 @@ from probkit.symbolic.cells import Cell, cell_of, interval, symbols_of, threshol
 from probkit.symbolic.integrate.facts import Facts
 from probkit.symbolic.integrate.iterated import integrate
 from probkit.symbolic.piecewise import quotient
-from probkit.symbolic.singularities import where_finite
+from probkit.symbolic.singularities import is_finite, where_finite
 from probkit.symbolic.terms import sums_by_key
 
 Law = tuple[Distribution[Any, Any], Any]  # with its symbol, or its tuple of them
@@ -181,6 +182,21 @@ class Latents:
         tame = isinstance(value, _POLYNOMIAL) or (value.is_Pow and value.exp.is_nonnegative)
         steep = value.is_Pow and self.among(value.exp)
         return tame and not steep and all(map(self.has_all_moments, value.args))
+
+    def ends(self, zero: sympy.Expr) -> Iterator[tuple[sympy.Expr, sympy.Expr]]:
+        """The ends of supports that can hold weight where an amount is 0.
+
+        Each is an amount that is 0 at that end, with the slope of the first as one moves inward.
+        """
+        for x in () if zero.has(*KINKS) else self.reals_among(zero):
+            model, point = self.laws[x]
+            rows = cell_of([model.region(point)])
+            ends = [(threshold(row, x), row.slope(x)) for row in rows if row.slope(x)]
+            for end, inward in ends + [(sympy.S.Zero, 1)] * bool(x.is_nonnegative):
+                there = substituted(zero, {x: end})
+                if is_finite(there) and not self.reals_among(there):
+                    is_open = end == 0 and x.is_positive  # sympy would find x == 0 false
+                    yield there if is_open else x - end, inward * zero.diff(x)
 
     def splitter(self, reals: Iterable[sympy.Symbol] = ()) -> Splitter:
         return Splitter(frozenset(reals))

@@ -16,6 +16,7 @@ from probkit.distributions.finite import merged, unified
 from probkit.distributions.mixed import Mixed
 from probkit.distributions.outline import Outline
 from probkit.distributions.protocol import Distribution
+from probkit.engine.gaps import all_true
 from probkit.engine.infinite.derived import DerivedCountable, DerivedDensity
 from probkit.engine.infinite.latents import Latents
 from probkit.engine.infinite.mixtures import Mixture, Row
@@ -199,7 +200,14 @@ def _density(mixture: Mixture) -> Distribution[Any, Any]:
     if _may_rest(mixture):
         require_no_atoms(mixture)
     known = list(latents.known)
-    pieces = mixture.chance(lambda _: True, lambda value: [value - x])
+
+    def from_right(value: Any) -> Any:
+        """The pieces that a count lays end to end would both hold the points where they meet."""
+        has_count = latents.among(value) != latents.reals_among(value)
+        ends = latents.ends(value - x) if has_count else ()
+        return all_true(*[related("!=", end, 0) for end, slope in ends if slope.is_negative])
+
+    pieces = mixture.chance(from_right, lambda value: [value - x])
     density, bounds = trimmed(without_spikes(pieces, x), x, known)
     found = _named(density, [x], [bounds], known)
     # An observed value can leave mass on single points, as max(U, V) == 1/2 does for U.

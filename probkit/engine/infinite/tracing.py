@@ -161,7 +161,7 @@ class _Trace(Watch):
         self._name, self._asked = name, list(filter(self._is_watched, operands))
         if not self._asked:
             super().entered(frame)
-        is_remainder = name == "__mod__" or operands[:1] == [sympy.Mod]
+        is_remainder = name == "__mod__" or any(operand is sympy.Mod for operand in operands)
         if is_remainder and package_of(frame) == "sympy" and any(map(_scales_remainder, operands)):
             self.faults.append("takes a remainder of a multiple of one, which sympy gets wrong")
         if name in _DIVISOR_PLACES:

@@ -6,9 +6,11 @@ import sympy
 
 from probkit.budget import spend
 from probkit.numbers.algebra import factored, is_rational_function, size
+from probkit.numbers.prices import bits_of
 from probkit.symbolic.integrate.facts import DivergenceError, Facts
 from probkit.symbolic.terms import ZERO
 
+_SIMPLER = "use a simpler formula"
 _MAX_DEGREE = 24
 _MAX_UNFOLDED = 500
 
@@ -19,7 +21,10 @@ def zeta_sum(
     """For k^-s, or a quotient whose poles are rational and lie below the range; else None."""
     if not any(p.base.has(k) and not p.exp.is_nonnegative for p in summand.atoms(sympy.Pow)):
         return None
-    scale, term = factored(summand).as_independent(k, as_Add=False)
+    product = factored(summand)
+    # sympy finds the sign of a long coefficient from its digits.
+    spend((bits_of(product.as_coeff_Mul(rational=True)[0]) // 300) ** 2, "this sum", _SIMPLER)
+    scale, term = product.as_independent(k, as_Add=False)
     powers = term.as_powers_dict()
     exponent = sympy.S(powers.pop(k, 0))
     if not powers and not exponent.has(k) and not exponent.is_Integer:
@@ -40,7 +45,7 @@ def zeta_sum(
         raise DivergenceError
     if top.degree() > bottom.degree() - (2 if high.is_infinite else 1):
         return None
-    spend(3000 * size(term), "this sum", "use a simpler formula")
+    spend(3000 * size(term), "this sum", _SIMPLER)
     shifts, total = [factor.TC() / factor.LC() for factor in factors], ZERO
     for part in sympy.Add.make_args(sympy.apart(term, k)):
         below = sympy.Poly(1 / part, k)
