@@ -46,7 +46,8 @@ class Outline(NamedTuple):
             return cls(x, bounds, _relative_slope(formula, x))
         formula = formula.as_independent(x, as_Add=False)[1]
         here, following = (factored(formula.xreplace({x: x + bounds[0] + j})) for j in (0, 1))
-        ratio = cancelled_gammas(in_gammas(following / here, generic=True))
+        (a, here), (b, following) = here.as_coeff_Mul(), following.as_coeff_Mul()  # may be long
+        ratio = b / a * cancelled_gammas(in_gammas(following / here, generic=True))
         return cls(x, bounds, sympy.powsimp(ratio))
 
     def line(self, multiplier: sympy.Expr | int) -> list[sympy.Expr] | None:

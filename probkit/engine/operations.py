@@ -12,6 +12,7 @@ from fractions import Fraction
 from math import prod
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from probkit.budget import spend
 from probkit.distributions.finite import exactly_ordered
 from probkit.engine.gaps import Gap, is_missing, missing, unwrapped, with_gaps
 from probkit.errors import InputError, LimitError, UndefinedError
@@ -304,6 +305,7 @@ class Extreme(Operation):
             raise TypeError
         if not any(map(has_symbols, values)):
             return (max if self.largest else min)(values, key=exactly_ordered)
+        spend(100 * len(values), "this extreme", "use fewer variables")
         return (sympy.Max if self.largest else sympy.Min)(*map(expression, values), evaluate=False)
 
     def text(self, *operands: str) -> str:

@@ -210,6 +210,7 @@ def _simplified(value: sympy.Expr) -> sympy.Expr:
         arguments = part.args[1:] if part.is_Pow else part.args
         numbers = [abs(n.p) for argument in arguments for n in argument.atoms(sympy.Rational)]
         pay(3 * max(numbers, default=0) ** 3)
+    pay(_STEPS_TO_SIMPLIFY * value.has(sympy.CRootOf))  # it refines them without end
     pay(30_000 * len(value.atoms(sympy.sin, sympy.cos, sympy.tan)) ** 3)
     for part in {value, *value.atoms(sympy.Add)}:
         terms = sum(map(len, Field(part, generic=True).quotient(part)))

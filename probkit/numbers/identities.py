@@ -149,5 +149,6 @@ def _normal_forms(value: sympy.Expr) -> Iterator[sympy.Expr]:
         yield simplified(value)
     if value.is_number and not value.has(sympy.Function, Certified) and value.is_algebraic:
         pay(100 * prod(int(p.exp.q) for p in value.atoms(sympy.Pow) if p.exp.is_Rational) ** 3)
+        pay(30_000 * size(value) * len(value.atoms(sympy.CRootOf)))
         root = sympy.Dummy()
         yield sympy.S.Zero if sympy.minimal_polynomial(value, root) == root else value

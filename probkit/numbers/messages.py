@@ -32,6 +32,7 @@ def named(value: Any, width: int = 120) -> str:
     # sympy sorts terms by their digits, which it may take minutes to find.
     plain = all((abs(n.p) | n.q).bit_length() <= _MAX_BITS for n in value.atoms(sympy.Rational))
     short = all(len(part.args) <= _MAX_TERMS_TO_SORT for part in value.atoms(sympy.Add))
+    plain = plain and not any(part.is_number for part in value.atoms(sympy.Function))
     printer = _printer()({} if plain and short else {"order": "none"})
     printer.names = {name: name for name in map(str, value.atoms(sympy.Symbol))}
     return shortened(printable(printer.doprint(value)), width)

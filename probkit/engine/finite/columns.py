@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 _NUMBERS = {int, bool, Fraction}
 _PLAIN = {*_NUMBERS, str}
 _PLAIN_OR_TUPLE = {*_PLAIN, tuple}
+_SHORTER = "use smaller counts, or give some of the symbols values"
 _STEPS_PER_CHECKED_ROW = 10
 _STEPS_PER_IRRATIONAL_ROW = 200
 _STEPS_PER_SYMBOLIC_ROW = 500
@@ -244,9 +245,9 @@ class Tables:
         weighted = any(prior.weights for prior in priors)
         if weighted:
             hefts = [heft(prior.weights) for prior in priors if prior.weights]
+            spend(size * prod(hefts) ** 0.8, "this query", _TOO_MANY)
             # A long polynomial has long coefficients.
-            steps = size * (prod(hefts) ** 0.8 + max(hefts) ** 2 / 600)
-            spend(int(steps), "this query", _TOO_MANY)
+            spend(size * max(hefts) ** 2 / 600, "this query", _SHORTER)
             weights = outer_product(prior.weights or [1] * prior.size for prior in priors)
             rows = zip(rows, weights, strict=True)
         if evidence:

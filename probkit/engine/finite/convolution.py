@@ -66,7 +66,8 @@ def _pair_by_pair(copies: Copies) -> Iterable[tuple[int, Weight]]:
     sums: Table = {0: 1}
     for table, n in copies:
         for _ in range(n):
-            steps = len(sums) * len(table) * max(heft(sums.values()), heft(table.values()))
+            bulk = max(heft(sums.values()), heft(reversed(sums.values())))  # one tail may be short
+            steps = len(sums) * len(table) * (2 * bulk - 1) * heft(table.values())
             spend(int(steps), "the distribution of this sum", _TOO_LONG)
             sums = merged((a + b, v * w) for a, v in sums.items() for b, w in table.items())
     return sums.items()

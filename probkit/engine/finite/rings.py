@@ -175,4 +175,6 @@ def heft(weights: Iterable[Weight]) -> float:
     weight = next(iter(weights), 0)
     if hasattr(weight, "bit_length"):
         return 1 + weight.bit_length() / 2000
-    return 1 + max((len(w) for w in weights if hasattr(w, "__len__")), default=4)
+    terms = 1 + max((len(w) for w in weights if hasattr(w, "__len__")), default=4)
+    lead = getattr(weight, "leading_coefficient", None)
+    return terms * (1 + lead().height_bits() / 500 if lead else 1)

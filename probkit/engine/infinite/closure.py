@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
@@ -118,7 +118,7 @@ def _by_cdfs(engine: Engine, columns: list[Column], largest: bool, since: int) -
     t = sympy.Dummy("t", real=True, integer=whole or None)
     if not whole and not all(is_thin(value - t, latents.reals_among(value)) for value in values):
         return columns
-    within, chances = sympy.S.One, dict[Hashable, sympy.Expr]()
+    copies, chances = Counter[Hashable](), dict[Hashable, sympy.Expr]()
     for column, prior in zip(columns, take_priors(engine, columns, since), strict=True):
         weights = prior.weights or [1] * prior.size
         masses = [expression(engine.ring.ratio(w, prior.scale)) for w in weights]
@@ -127,7 +127,8 @@ def _by_cdfs(engine: Engine, columns: list[Column], largest: bool, since: int) -
         if key not in chances:
             events = (related("<=" if largest else ">", value, t) for value in column.values)
             chances[key] = latents.added(map(latents.expect, masses, zip(events)))
-        within *= chances[key]
+        copies[key] += 1
+    within = sympy.Mul(*[chances[key] ** n for key, n in copies.items()])
     change = within - within.xreplace({t: t - 1}) if whole else differentiated(within, t)
     return [engine.independent([latents.new(_Extreme(change if largest else -change, t))], None, 1)]
 

@@ -17,6 +17,7 @@ from probkit.engine.infinite.latents import Latents
 from probkit.engine.measure import Measure, Values, impossible, require_number
 from probkit.engine.relations import related
 from probkit.errors import UndefinedError, UnsupportedError
+from probkit.numbers.algebra import size
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.certified import Certified
 from probkit.numbers.comparison import is_zero, sign
@@ -170,6 +171,7 @@ class Mixture(Measure):
     def _is_tame(self, row: Row, value: sympy.Expr) -> bool:
         """Is the mean known to converge? A likelihood or a Jacobian can make a light tail heavy."""
         latents = self.latents
+        spend(20 * size(value), "a symbolic table this large", "ask about fewer values")
         slopes = (zero.diff(x) for zero in row.zeros for x in latents.reals_among(zero))
         steady = not any(map(latents.among, slopes))
         return steady and all(map(latents.has_all_moments, [value, *latents.densities]))
