@@ -42,6 +42,9 @@ def within(x: sympy.Expr, low: sympy.Expr, high: sympy.Expr) -> sympy.Basic:
     return sympy.And(*[compared(x, sign, expression(end)) for sign, end in ends])
 
 
+_SHORT = 40
+
+
 class Density(Infinite[float]):
     """A density on the interval `bounds`."""
 
@@ -152,10 +155,14 @@ class Density(Infinite[float]):
         return self
 
     def extreme(self, models: Sequence[Any], largest: bool) -> Distribution[Any, Any] | None:
+        from probkit.numbers.algebra import size
+
         with suppress(UnsupportedError):
-            # A power of any other cdf is harder to integrate than the draws are.
-            functions = self._area(self.point()).atoms(sympy.Function)
-            if all(isinstance(function, sympy.exp | sympy.log) for function in functions):
+            # A power of any other cdf is too hard to integrate as it stands.
+            area = self._area(self.point())
+            functions = area.atoms(sympy.Function)
+            is_short = not functions or size(area) < _SHORT
+            if is_short and all(isinstance(part, sympy.exp | sympy.log) for part in functions):
                 return self.order_statistic(len(models) if largest else 1, len(models))
         return None
 

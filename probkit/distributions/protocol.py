@@ -354,6 +354,10 @@ class Distribution(Value, Generic[T_co, W_co], metaclass=_Abstract):
     has_closed_cdf: ClassVar[bool] = False
     """Does `cdf` have a formula of its own, with no sum or integral to work out?"""
 
+    def brief_cdf(self, x: sympy.Symbol) -> sympy.Expr:
+        """A closed cdf as quadrature would have it: one special function beats many terms."""
+        return expression(self._cdf(x))
+
     def point(self, name: str = "x") -> Any:
         """A fresh symbol for an outcome, or a tuple of them, with all that is known of it."""
         return dummies.Dummy(name, integer=True, nonnegative=True)

@@ -44,6 +44,10 @@ def _if_positive(function: Callable[..., acb]) -> Callable[..., acb]:
 
 def _incomplete_gamma(*, upper: bool, regularized: bool) -> Callable[..., acb]:
     def function(a: acb, z: acb) -> acb:
+        if z.is_zero() and a.real > 0:
+            return (acb(1) if regularized else a.gamma()) * int(upper)
+        if a.is_zero() and z.real > 0 and regularized:
+            return acb(int(not upper))
         if not z.real > 0 or (not a.real > 0 and (regularized or not upper)):
             return NAN
         if not (a.imag.is_zero() and z.imag.is_zero()):
@@ -142,7 +146,9 @@ class Function:
             value.args[0]
         ):
             return self._by_logarithms(value)
-        if isinstance(value, _BY_SLOPE) and not any(a.has(self._x) for a in value.args[:-1]):
+        if isinstance(value, _BY_SLOPE) and not any(
+            a.has(self._x) for a in value.args[: len(value.args) // 2]
+        ):
             return self._by_slope(value)
         return self._plain(value)
 

@@ -74,7 +74,7 @@ def _symbolic_total(terms: list[sympy.Expr]) -> sympy.Expr:
     pairs = [
         part.as_coeff_Mul(rational=True) for term in terms for part in sympy.Add.make_args(term)
     ]
-    if all(number.q.bit_length() < _LONG_BITS for number, _ in pairs):
+    if sum(map(int.bit_length, {number.q for number, _ in pairs})) < _LONG_BITS:
         return sympy.Add(*terms)
     spend(200 * len(pairs), "adding these long fractions", "use smaller counts")
     like = defaultdict(list)

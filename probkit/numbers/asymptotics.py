@@ -31,7 +31,7 @@ Terms: TypeAlias = list[Term]
 LOG: Basis = (0, 1, 0)
 LOG_LOG: Basis = (0, 0, 1)
 ONE = fmpq(1)
-_MAX_TERMS = 8
+_MAX_TERMS = 4
 
 
 class NoBoundError(ArithmeticError):
@@ -84,6 +84,13 @@ def scaled(terms: Terms, number: Real) -> Terms:
     return [] if number == 0 else [Term(c * number, scale) for c, scale in terms]
 
 
+def _above_all(terms: Terms) -> Term:
+    """A sum as one term, whose scale has the largest multiple of each basis, all being positive."""
+    bases = {basis for _, scale in terms for basis in scale}
+    top = {b: max(arb(scale.get(b, 0)).upper() for _, scale in terms) for b in bases}
+    return Term(sum(c * unit() for c, _ in terms), joined({}, top))
+
+
 class Beyond:
     """The operations on enclosures, for u from `start` on. The start is at least 4."""
 
@@ -102,9 +109,11 @@ class Beyond:
                 term = Term(merged.pop().coefficient + term.coefficient, term.scale)
             merged += [] if term.coefficient == 0 else [term]
         if len(merged) > _MAX_TERMS:
-            with suppress(NoBoundError):  # their scales may be too close to put in order
-                merged[_MAX_TERMS - 1 :] = [self.collapsed(merged[_MAX_TERMS - 1 :])]
-        require(len(merged) <= 4 * _MAX_TERMS)
+            least = merged[_MAX_TERMS - 1 :]
+            try:
+                merged[_MAX_TERMS - 1 :] = [self.collapsed(least)]
+            except NoBoundError:  # their scales are too close to put in order
+                merged[_MAX_TERMS - 1 :] = [_above_all(least)]
         return merged
 
     def times(self, a: Terms, b: Terms) -> Terms:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
 
 import sympy
 from flint import arb
@@ -38,10 +37,6 @@ def _asin(z: sympy.Expr) -> sympy.Expr:
     return 2 * sympy.atan(z / (1 + sympy.sqrt(1 - z**2)))
 
 
-def _incomplete_gamma(whole: Any, share: Any, x: sympy.Symbol) -> Callable[..., sympy.Expr]:
-    return lambda a, z: _gamma(a) * share(a, z) if a.has(x) else whole(a, z, evaluate=False)
-
-
 def in_basic_functions(value: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
     """The same function of x, in the few terms that the compiler and the tail bounds know."""
     exp, log, sqrt = sympy.exp, sympy.log, sympy.sqrt
@@ -56,8 +51,8 @@ def in_basic_functions(value: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
             if s == 1
             else sympy.zeta(s) - sympy.zeta(s, n + 1)
         ),
-        "lowergamma": _incomplete_gamma(sympy.lowergamma, LowerShare, x),
-        "uppergamma": _incomplete_gamma(sympy.uppergamma, UpperShare, x),
+        "lowergamma": lambda a, z: _gamma(a) * LowerShare(a, z),
+        "uppergamma": lambda a, z: _gamma(a) * UpperShare(a, z),
         "sinh": lambda z: (exp(z) - exp(-z)) / 2,
         "cosh": lambda z: (exp(z) + exp(-z)) / 2,
         "sech": lambda z: 2 / (exp(z) + exp(-z)),
@@ -75,10 +70,12 @@ def in_basic_functions(value: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
         "KroneckerDelta": lambda a, b: sympy.Piecewise((1, sympy.Eq(a, b)), (0, True)),
         "log": lambda z: log_of(z).replace(log, _log) if z.is_Mul or z.is_Pow else _log(z),
     }
-    return value.replace(
-        lambda part: type(part).__name__ in rules and part.has(x),
-        lambda part: rules[type(part).__name__](*part.args),
-    )
+
+    def has_rule(part: sympy.Basic) -> bool:
+        is_incomplete = isinstance(part, sympy.lowergamma | sympy.uppergamma)
+        return type(part).__name__ in rules and (part.args[0] if is_incomplete else part).has(x)
+
+    return value.replace(has_rule, lambda part: rules[type(part).__name__](*part.args))
 
 
 def _log(z: sympy.Expr) -> sympy.Expr:

@@ -150,7 +150,7 @@ class Accumulation(Certified):
 
         if best.bits < bits:
             share = 1_200_000 + 40_000 * bits
-            if share < steps_left():
+            if share < steps_left() and best.ball.is_finite():
                 with suppress(LimitError):
                     within(share, refine)
             else:

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import partial, reduce
-from math import prod
+from math import lgamma, prod
 from threading import RLock
 
 import sympy
-from flint import arb, ctx, fmpq
+from flint import acb, arb, ctx, fmpq
 
 from probkit.budget import spend
 from probkit.errors import UnsupportedError
@@ -89,15 +89,29 @@ def incomplete_gamma(shape: arb, x: arb, *, upper: bool, regularized: bool = Fal
     return rest if rest.rad() < found.rad() or not found.is_finite() else found
 
 
+def _beta_tail(a: arb, b: arb, x: arb, regularized: bool) -> arb:
+    """Up to x. Near a narrow peak its series is long, yet far quicker than FLINT's quadrature."""
+    if a + b > 150 and x != 0:
+        p, q, terms = float(a), float(b), 16
+        while 0 < x < 1 and min(p, q) > 0 and p + q < _FAR**2 and terms < _FAR // 20:
+            size = lgamma(p + q + terms) - lgamma(p + q) - lgamma(p + 1 + terms) + lgamma(p + 1)
+            if size + terms * float(x.log()) < -0.7 * ctx.prec:
+                _pay(terms * (1 + ctx.prec / 200))
+                series = acb(x).hypgeom([a + b, 1], [a + 1], n=terms).real
+                whole = _FUNCTIONS["beta"](a, b) if regularized else 1
+                return x**a * (1 - x) ** b * series / (a * whole)
+            terms += terms // 4
+        _pay(10_000 * (ctx.prec / 64) ** 2.4)
+    return x.beta_lower(a, b, int(regularized))
+
+
 def incomplete_beta(a: arb, b: arb, low: arb, high: arb, *, regularized: bool = False) -> arb:
     """From the tails on either side of the mean. Across it, FLINT turns to slow quadrature."""
 
     def tail(a: arb, b: arb, x: arb) -> arb:
         ends = [x.lower(), x.upper()] if 0 < x < 1 and x.rad() > 0 else [x]  # it rises with x
-        return reduce(arb.union, [end.beta_lower(a, b, int(regularized)) for end in ends])
+        return reduce(arb.union, [_beta_tail(a, b, end, regularized) for end in ends])
 
-    if a + b > 150:
-        _pay(10_000 * (ctx.prec / 64) ** 2.4)
     mean = a / (a + b) if a > 0 and b > 0 else arb.nan()
     if low > mean and high > mean:
         return tail(b, a, 1 - low) - tail(b, a, 1 - high)

@@ -92,11 +92,16 @@ class betainc_regularized(_HighOrder, sympy.betainc_regularized):  # type: ignor
 _OF_HIGH_ORDER = {kind.__bases__[1]: kind for kind in (uppergamma, betainc, betainc_regularized)}
 
 
+def held(function: type[sympy.Expr], *parts: sympy.Expr | int) -> sympy.Expr:
+    """An incomplete gamma or beta function that sympy will never write out."""
+    return _OF_HIGH_ORDER[function](*parts)
+
+
 def incomplete(function: type[sympy.Expr], *parts: sympy.Expr | int) -> sympy.Expr:
     """An incomplete gamma or beta function, as it is written."""
     orders = [expression(part) for part in parts[: len(parts) // 2]]
     if any(order.is_Rational and order > _MAX_ORDER for order in orders):
-        return _OF_HIGH_ORDER[function](*parts)
+        return held(function, *parts)
     return function(*parts, evaluate=False) if function is sympy.uppergamma else function(*parts)
 
 
@@ -169,8 +174,8 @@ def applied(function: type[sympy.Expr], parts: list[sympy.Expr]) -> sympy.Expr:
         return expression(power(*map(exact, parts)) if parts[0].is_Rational else power(*parts))
     if _has_no_value(function, parts):
         return sympy.nan
-    if function in _OF_HIGH_ORDER and type(held := incomplete(function, *parts)) is not function:
-        return held
+    if function in _OF_HIGH_ORDER and type(kept := incomplete(function, *parts)) is not function:
+        return kept
     if function is sympy.polygamma and parts[1].is_Rational and parts[1] > _MAX_UNITS:
         return function(*parts, evaluate=False)
     return _ROUNDINGS[function](*parts) if function in _ROUNDINGS else built(function, parts)

@@ -42,6 +42,13 @@ def doublings(most: int) -> Iterator[int]:
         exponent += 1 + exponent // 6
 
 
+def _beta_series(a: sympy.Expr, b: sympy.Expr, z: sympy.Expr) -> sympy.Expr:
+    """I_z(a, b). The ratios of its terms lie between the first and z, as a geometric one's do."""
+    top, *bottom = (sympy.gamma(shape, evaluate=False) for shape in (a + b, a + 1, b))
+    first = z**a * applied(sympy.Pow, [1 - z, b]) * top / sympy.Mul(*bottom)
+    return first / (1 - z - z * SHARE * (b - 1) / (a + 1))
+
+
 class Tail(Beyond):
     """Enclosures of expressions in u. Each method raises `NoBoundError` if it finds none."""
 
@@ -81,7 +88,7 @@ class Tail(Beyond):
         if not value.free_symbols:
             return constant(ball(value))
         if value.is_Add:
-            return self.add(*map(self.of, value.args))
+            return self.add(*map(self.of, sympy.Add.make_args(self._less_limits(value))))
         if value.is_Mul:
             return reduce(self.times, map(self.of, value.args))
         if isinstance(value, sympy.exp):
@@ -97,6 +104,19 @@ class Tail(Beyond):
         if (known := self._estimate(value)) is not None:
             return self.of(known)
         return self._smooth(value)
+
+    def _less_limits(self, value: sympy.Expr) -> sympy.Expr:
+        """A sum with c erf(z) as c - c erfc(z). Irrational limits cancel in sympy, not as balls."""
+        terms = []
+        for term in value.args:
+            scale, area = term.as_independent(self._u, SHARE, as_Add=False)
+            reaches = isinstance(area, sympy.erf) and self._grows(area.args[0])
+            if reaches and not area.has(SHARE) and (way := self.sign_of(area.args[0])):
+                rest = sympy.erfc(way * area.args[0], evaluate=False)
+                terms += [way * scale, -way * scale * rest]
+            else:
+                terms.append(term)
+        return value if value.has(SHARE) else sympy.Add(*terms)
 
     def _between(self, a: Terms, b: Terms) -> Terms:
         return self.add(a, scaled(self.add(b, scaled(a, -1)), unit()))
@@ -197,13 +217,17 @@ class Tail(Beyond):
 
     def _incomplete_beta(self, value: sympy.Expr) -> sympy.Expr | None:
         a, b, low, z = value.args
+        if z == 1:
+            a, b, low, z = b, a, 0, 1 - low
         self._require_positive(a, b, z, 1 - z)
         require(low == 0)
         area = sympy.beta(a, b, evaluate=False)
         whole = 1 if isinstance(value, sympy.betainc_regularized) else area
         if a.free_symbols or b.free_symbols:
             require(whole == 1)
-            return SHARE
+            if z.free_symbols or (a.free_symbols and b.free_symbols):
+                return SHARE
+            return _beta_series(a, b, z) if a.free_symbols else 1 - _beta_series(b, a, 1 - z)
         if self._vanishes(z):
             return whole / area * z**a / a * (1 - SHARE * z) ** (b - 1)
         if self._vanishes(1 - z):

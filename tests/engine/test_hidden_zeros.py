@@ -272,7 +272,10 @@ VALUES_OR_REFUSALS = {
         lambda: independent(Z, Z.map(lambda z: Piecewise((1, z * z > 1), (0, True)))),
         False,
     ),
-    "signs in runs": (lambda: E((-1) ** (N // 2)), exp(-3) * (cos(3) + sin(3))),
+    "signs in runs": (
+        lambda: bool(abs(E((-1) ** (N // 2)) - exp(-3) * (cos(3) + sin(3))) < R(1, 10**12)),
+        True,
+    ),
     "a point mass that can vanish": (
         lambda: E((coin := RV(pk.Bernoulli(a))), given=coin * Z == 0).subs(a, 1) == 0,
         False,

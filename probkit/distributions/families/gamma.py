@@ -85,6 +85,12 @@ class Gamma(Density):
         lower = sympy.lowergamma(self.shape, self.rate * x, evaluate=bool(self.shape.is_Rational))
         return lower / gamma(self.shape)
 
+    def brief_cdf(self, x: sympy.Symbol) -> sympy.Expr:
+        from probkit.numbers.large import held
+
+        tail = held(sympy.uppergamma, self.shape, self.rate * x) / gamma(self.shape)
+        return sympy.Piecewise((1 - tail, x > 0), (0, True))
+
     def _mean(self) -> sympy.Expr:
         return self.shape / self.rate
 

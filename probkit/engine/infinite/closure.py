@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
@@ -10,19 +10,15 @@ import sympy
 
 from probkit.budget import spend
 from probkit.distributions.finite import Weights
-from probkit.distributions.infinite import Infinite
 from probkit.distributions.protocol import Distribution
 from probkit.engine.finite.associative import Term, take_priors
 from probkit.engine.finite.columns import Column
+from probkit.engine.infinite.extremes import by_cdfs, has_no_atom
 from probkit.engine.infinite.latents import Latents
 from probkit.engine.operations import Extreme, Linear, Operation
-from probkit.engine.relations import related
-from probkit.numbers.algebra import differentiated
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.conversion import is_number
-from probkit.numbers.dummies import Dummy
 from probkit.numbers.lazy import has_symbols
-from probkit.symbolic.terms import is_thin
 
 if TYPE_CHECKING:
     from probkit.engine.finite.evaluation import Engine
@@ -44,20 +40,6 @@ def collapsed(engine: Engine, operation: Operation, terms: list[Term], since: in
             key = model.extreme_kind(largest)
         groups[key].append((column, scale, model))
     result = [(column, scale) for column, scale, _ in groups.pop(None, [])]
-    endless = [
-        column
-        for column, _ in result
-        if not column.partial and all(is_number(v) and latents.among(v) for v in column.values)
-    ]
-    if (
-        largest is not None
-        and sum(len(column.values) for column in endless) > _FEW
-        and len(endless) > 2
-    ):
-        result = [term for term in result if term[0] not in endless]
-        result += [(column, 1) for column in _by_cdfs(engine, endless, largest, since)]
-    elif len(result) > 2:
-        result = [(_integrated(engine, column, since), scale) for column, scale in result]
     for group in groups.values():
         columns, scales, models = map(list, zip(*group, strict=True))
         model, scale = None, 1
@@ -71,7 +53,26 @@ def collapsed(engine: Engine, operation: Operation, terms: list[Term], since: in
         else:
             take_priors(engine, columns, since)
             result.append((engine.independent([latents.new(model)], None, 1), scale))
-    return result
+    if largest is not None and (endless := _merged_by_cdfs(result, latents)):
+        laws = {column: _law_of(column, latents) for column in endless}
+        rest = [term for term in result if term[0] not in laws]
+        return [*rest, (by_cdfs(engine, laws, largest, since), 1)]
+    return [(_integrated(engine, c, since), s) for c, s in result] if len(result) > 2 else result
+
+
+def _merged_by_cdfs(terms: list[Term], latents: Latents) -> list[Column]:
+    """The operands of an extreme that are better taken together. Point masses leave them apart."""
+    columns = [
+        column
+        for column, _ in terms
+        if not column.partial and all(is_number(v) and latents.among(v) for v in column.values)
+    ]
+    values = [value for column in columns for value in column.values]
+    are_bells = all(v in latents.laws and latents.laws[v][0].gaussian_form() for v in values)
+    if len(columns) < 3 or (are_bells and len(values) <= _FEW):
+        return []
+    is_whole = all(value.is_integer for value in values)
+    return columns if is_whole or all(has_no_atom(value, latents) for value in values) else []
 
 
 def _law_of(column: Column, latents: Latents) -> Distribution[Any, Any] | None:
@@ -84,53 +85,6 @@ def _law_of(column: Column, latents: Latents) -> Distribution[Any, Any] | None:
     if model is None or isinstance(point, tuple) or latents.among(list(model.free_symbols)):
         return None
     return model if exponent == 1 else model.squared() if exponent == 2 else None
-
-
-class _Extreme(Infinite[Any]):
-    """The law of a maximum or minimum, while it is a variable of one query."""
-
-    variables: tuple[sympy.Symbol]
-
-    def __init__(self, formula: sympy.Expr, t: sympy.Symbol) -> None:
-        self._set(variables=(t,), is_discrete=bool(t.is_integer), _parameters={"formula": formula})
-
-    @property
-    def free_symbols(self) -> set[sympy.Symbol]:
-        return super().free_symbols - set(self.variables)
-
-    def point(self, name: str = "x") -> sympy.Symbol:
-        return Dummy(name, **self.variables[0].assumptions0)
-
-    def formula(self, x: Any) -> sympy.Expr:
-        return self._parameters["formula"].xreplace({self.variables[0]: x})
-
-    def region(self, x: Any) -> sympy.Basic:
-        return sympy.true
-
-    _at = _mean = _sample = NotImplemented  # it never leaves the engine
-
-
-def _by_cdfs(engine: Engine, columns: list[Column], largest: bool, since: int) -> list[Column]:
-    """P(all are within t) is the product of their own. Point masses leave them apart."""
-    latents = engine.symbolic()
-    values = [value for column in columns for value in column.values]
-    whole = all(value.is_integer for value in values)
-    t = sympy.Dummy("t", real=True, integer=whole or None)
-    if not whole and not all(is_thin(value - t, latents.reals_among(value)) for value in values):
-        return columns
-    copies, chances = Counter[Hashable](), dict[Hashable, sympy.Expr]()
-    for column, prior in zip(columns, take_priors(engine, columns, since), strict=True):
-        weights = prior.weights or [1] * prior.size
-        masses = [expression(engine.ring.ratio(w, prior.scale)) for w in weights]
-        law = _law_of(column, latents)
-        key = (tuple(column.values) if law is None else law, *masses)
-        if key not in chances:
-            events = (related("<=" if largest else ">", value, t) for value in column.values)
-            chances[key] = latents.added(map(latents.expect, masses, zip(events)))
-        copies[key] += 1
-    within = sympy.Mul(*[chances[key] ** n for key, n in copies.items()])
-    change = within - within.xreplace({t: t - 1}) if whole else differentiated(within, t)
-    return [engine.independent([latents.new(_Extreme(change if largest else -change, t))], None, 1)]
 
 
 def _integrated(engine: Engine, column: Column, since: int) -> Column:

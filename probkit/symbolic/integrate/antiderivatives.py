@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from math import comb, perm
 
 import sympy
@@ -9,10 +10,12 @@ import sympy
 from probkit.budget import spend
 from probkit.numbers import arithmetic
 from probkit.numbers.algebra import cancelled, size
-from probkit.numbers.large import applied, incomplete
+from probkit.numbers.large import applied, held, incomplete, substituted
 from probkit.numbers.rational import binomial_coefficient
 from probkit.symbolic.integrate.facts import Facts
 from probkit.symbolic.terms import ONE, ZERO
+
+_K = sympy.Dummy("k")
 
 
 def _raised(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
@@ -68,7 +71,10 @@ def gamma(a: sympy.Expr, b: sympy.Expr, c: sympy.Expr, at: sympy.Expr, facts: Fa
     shape = sympy.expand((a + 1) / c)
     if not at.is_infinite and not _is_edge(at, shape, facts):
         z = b * arithmetic.expression(arithmetic.power(at, c))
-        tail = applied(sympy.uppergamma, [shape, z])
+        if facts.is_brief and shape.is_number and z.free_symbols:
+            tail = held(sympy.uppergamma, shape, z)
+        else:
+            tail = applied(sympy.uppergamma, [shape, z])
     elif facts.is_positive(c) == bool(at.is_infinite):
         tail = ZERO
     else:
@@ -78,7 +84,13 @@ def gamma(a: sympy.Expr, b: sympy.Expr, c: sympy.Expr, at: sympy.Expr, facts: Fa
 
 
 def hyperbolic(a: sympy.Expr, c: sympy.Expr, m: sympy.Rational, at: sympy.Expr) -> sympy.Expr:
-    """Of (a x² + c)^m, for m = -1/2, 1/2, 3/2, ... and positive a and c."""
+    """Of (a x² + c)^m, for an odd 2 m and positive a and c."""
+    if 2 * m == -3:
+        slope = sympy.sign(at) / sympy.sqrt(a) if at.is_infinite else at / sympy.sqrt(a * at**2 + c)
+        return slope / c
+    if m < -1:
+        edge = ZERO if at.is_infinite else at * (a * at**2 + c) ** (m + 1)
+        return ((2 * m + 3) * hyperbolic(a, c, m + 1, at) - edge) / (2 * (m + 1) * c)
     if m < 0:
         return sympy.asinh(at * sympy.sqrt(a / c)) / sympy.sqrt(a)
     return (at * (a * at**2 + c) ** m + 2 * m * c * hyperbolic(a, c, m - 1, at)) / (2 * m + 1)
@@ -115,3 +127,14 @@ def beta(
     whole = (left, right) == (0, 1)
     part = _complete_beta(p, q) if whole else incomplete(sympy.betainc, p, q, left, right)
     return _raised(reach, p) * _raised(start, b) * part
+
+
+def geometric(n: int, r: Fraction, at: sympy.Expr) -> sympy.Expr:
+    """The antidifference of k^n r^k, for r other than 1."""
+    bits = n * (r.numerator * r.denominator).bit_length()
+    spend(n * (300 + n * (10 + (bits // 300) ** 2)), "this sum", "use smaller powers")
+    weights = {n: 1 / (r - 1)}
+    for i in range(n - 1, -1, -1):
+        weights[i] = r / (1 - r) * sum(comb(j, i) * c for j, c in weights.items())
+    polynomial = sympy.Add(*[arithmetic.expression(c) * _K**j for j, c in weights.items()])
+    return substituted(polynomial, {_K: at}) * _raised(arithmetic.expression(r), at)

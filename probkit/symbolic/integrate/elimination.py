@@ -6,16 +6,16 @@ those two. That splits the cell of the other variables into parts, each with a d
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import product
+from itertools import chain, product
 from math import lcm
 from typing import NamedTuple, TypeAlias
 
 import sympy
 
-from probkit.budget import spend
-from probkit.errors import UndefinedError, UnsupportedError
+from probkit.budget import spend, steps_left, within
+from probkit.errors import LimitError, UndefinedError, UnsupportedError
 from probkit.numbers.algebra import expanded, size
 from probkit.numbers.comparison import is_zero, pay_for_signs
 from probkit.numbers.large import substituted
@@ -38,7 +38,7 @@ from probkit.symbolic.integrate.facts import DivergenceError, Facts, UndecidedEr
 from probkit.symbolic.integrate.integrals import Span, integral
 from probkit.symbolic.integrate.sums import MAX_TERMS, summation
 from probkit.symbolic.singularities import divisors, roots, without_zero_powers
-from probkit.symbolic.terms import ZERO, linear_form
+from probkit.symbolic.terms import ZERO, linear_form, polynomial_in
 
 Parts: TypeAlias = "Iterator[tuple[Cell, sympy.Expr]]"
 
@@ -65,6 +65,8 @@ class Eliminator(NamedTuple):
     certifies: bool = False
     """May a last sum or integral that has no closed form be left as a certified number?"""
     record: list[Definite] | None = None
+    is_brief: bool = False
+    """Does a closed form that is long count as none? Only a constant can do without one."""
 
     def linearised(self, cell: Cell, x: sympy.Symbol) -> list[Cell]:
         """The cell in parts whose inequalities are all linear in x."""
@@ -84,14 +86,18 @@ class Eliminator(NamedTuple):
         return self.splitter.narrowed(Cell(cell.difference(rows)), claims)
 
     def without(self, x: sympy.Symbol, cell: Cell, value: sympy.Expr) -> Parts:
+        method = self._between_bounds if x in self.splitter.reals else self._summed
+        steps = steps_left() // 4 if self.is_brief else steps_left()
         try:
-            if x in self.splitter.reals:
-                return iter(list(self._between_bounds(x, cell, value)))
-            return iter(list(self._summed(x, cell, value)))
+            return iter(within(steps, lambda: list(method(x, cell, value))))
+        except LimitError:
+            if self.is_brief:
+                with suppress(UnsupportedError):
+                    return iter(list(self._certified(x, cell, value)))
+            raise
         except UnsupportedError:
             if x not in self.splitter.reals and (values := self._few_values(cell, x)) is not None:
-                spend(100 * len(values) * size(value), "this sum", TOO_MANY_CASES)
-                return (part for k in values for part in self._at(x, sympy.Integer(k), cell, value))
+                return self._each(x, values, cell, value)
             if not self.certifies:
                 raise
         return self._certified(x, cell, value)
@@ -136,8 +142,22 @@ class Eliminator(NamedTuple):
     def _at(self, x: sympy.Symbol, point: sympy.Expr, cell: Cell, value: sympy.Expr) -> Parts:
         return ((part, substituted(value, {x: point})) for part in self.replaced(cell, x, point))
 
+    def _each(self, k: sympy.Symbol, values: Iterable[int], cell: Cell, value: sympy.Expr) -> Parts:
+        points = list(map(sympy.Integer, values))
+        spend(100 * len(points) * size(value), "this sum", TOO_MANY_CASES)
+        return (part for point in points for part in self._at(k, point, cell, value))
+
     def _summed(self, k: sympy.Symbol, cell: Cell, value: sympy.Expr) -> Parts:
         bounds = sympy.Tuple(*[row.amount for row in cell])
+        if (settled := _settled(sympy.Tuple(value, bounds), k)) is not None:
+            step, start, constant = settled
+            early = [finite_range(p, k) for p in self.splitter.narrowed(cell, [(start - k, ">")])]
+            if None not in early:
+                yield from self._each(k, chain(*filter(None, early)), cell, value)
+                late = [(row.amount.xreplace({step: constant}), row.claim[1]) for row in cell]
+                for part in self.splitter.narrowed(Cell(), [(k - start, ">="), *late]):
+                    yield from self.without(k, part, value.xreplace({step: constant}))
+                return
         alternates = any(p.base.is_negative and p.exp.has(k) for p in bounds.atoms(sympy.Pow))
         period = lcm(_period(sympy.Tuple(value, bounds), k), 1 + alternates)
         if period == 1:
@@ -199,7 +219,7 @@ class Eliminator(NamedTuple):
                 continue
             for part, low, high in self._spans(x, cell):
                 spend(300 * (10 + len(value.args)), "this integral", TOO_MANY_CASES)
-                facts = Facts(part, self.splitter.reals, self.needs)
+                facts = Facts(part, self.splitter.reals, self.needs, self.is_brief)
                 result = self._definite(value, Span(x, low, high, facts))
                 if self.record is not None:
                     rows = (sympy.Rel(row.amount, 0, row.claim[1], evaluate=False) for row in part)
@@ -283,6 +303,19 @@ def pinned(cell: Cell, k: sympy.Symbol) -> sympy.Expr | None:
             point = threshold(row, k)
             if point.is_integer:
                 return point
+    return None
+
+
+def _settled(value: sympy.Basic, k: sympy.Symbol) -> tuple[sympy.Expr, int, sympy.Expr] | None:
+    """A rounded quotient of two lines in k, the k from which it is constant, and that constant."""
+    for step in sympy.ordered(value.atoms(sympy.floor, sympy.ceiling)):
+        top, bottom = (polynomial_in(side, k, 1) for side in step.args[0].as_numer_denom())
+        if top and bottom and bottom[1] != 0 and all(c.is_Rational for c in top + bottom):
+            limit = top[1] / bottom[1]
+            # It is limit + rest/(k + shift), and within 1/limit.q of the limit nothing is whole.
+            rest, shift = (top[0] - limit * bottom[0]) / bottom[1], bottom[0] / bottom[1]
+            start = int(floor(abs(rest) * limit.q - shift)) + 1
+            return step, start, step.func(limit + rest / (start + shift))
     return None
 
 

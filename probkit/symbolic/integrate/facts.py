@@ -47,12 +47,15 @@ class Facts(Signs):
         cell: Cell,
         reals: frozenset[sympy.Symbol] = frozenset(),
         needs: list[sympy.Expr] | None = None,
+        is_brief: bool = False,
     ) -> None:
         super().__init__(cell)
         self.reals = reals
         """Variables still to be integrated, at a few of whose values anything may hold."""
         self.needs = needs
         """If a list, an amount that must be positive and may not be is noted there, and assumed."""
+        self.is_brief = is_brief
+        """The result is bound for quadrature, so one special function beats many plain terms."""
 
     def sign(self, amount: sympy.Expr | int) -> int | None:
         """1 if the amount is never negative, -1 if never positive, 0 if it is 0; else None."""

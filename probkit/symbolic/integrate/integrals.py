@@ -30,6 +30,7 @@ from probkit.symbolic.terms import (
     terms_of,
 )
 
+_BRIEF = 8
 _FEW = 60
 _MAX_SUBSTITUTIONS = 4
 _STEPS_PER_KERNEL = 1500
@@ -71,7 +72,8 @@ class Span(NamedTuple):
 def integral(integrand: sympy.Expr, span: Span) -> sympy.Expr:
     """The integral over the span, or an error that names the part with no method."""
     spend(60 * size(integrand), "this integral", _TOO_LONG)
-    if (found := polynomial_integral(integrand, span.x, span.low, span.high)) is not None:
+    is_beta = span.facts.is_brief and any(map(is_high_power, integrand.atoms(sympy.Pow)))
+    if not is_beta and (found := polynomial_integral(integrand, *span[:3])) is not None:
         return found
     if (found := _power_rule(integrand, span)) is not None:
         return found
@@ -147,6 +149,8 @@ def _elementary(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | No
         return None
     constant, b, a = (ZERO if c.is_Add and is_zero(c) else c for c in exponent)
     n, facts = int(shape.power), span.facts
+    if facts.is_brief and n > _BRIEF and a == 0 and b.is_negative and span.is_positive():
+        return None
     ends = sum(not end.is_infinite and end != 0 for end in (span.low, span.high))
     spend(
         n * (1000 * (ends if a == 0 else n) + n // 50 + ends * n**2 // 2000) * (b != 0 or a != 0),
@@ -188,7 +192,8 @@ def _waves(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | None:
     if shape.logs or not is_natural(shape.power):
         return None
     found = integral(kernel.rewrite(_WAVES, sympy.exp), span)
-    pay(200 * size(found) + 10 * size(found) ** 2)
+    degrees = [int(p.exp) for p in found.atoms(sympy.Pow) if p.exp.is_Integer and p.has(sympy.I)]
+    pay(200 * size(found) + 10 * size(found) ** 2 + 300 * sum(n * n for n in degrees))
     return found if kernel.has(sympy.I) else sympy.re(sympy.expand_complex(found))
 
 
@@ -226,22 +231,23 @@ def _beta(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | None:
     end = ZERO if span.high.is_infinite else expanded(base.xreplace({span.x: span.high}))
     if falls and (span.high.is_infinite or facts.sign(end) not in (0, 1)):  # it passes 0
         return None
-    few = is_natural(shape.power) and shape.power < _FEW
+    few = is_natural(shape.power) and shape.power < (_BRIEF if facts.is_brief else _FEW)
     if (few and (span.low, end) != (0, 0)) or facts.sign(span.low) not in (0, 1):
         return None
     return antiderivatives.beta(shape.power, b, line, span.low, span.high, facts)
 
 
 def _hyperbolic(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | None:
-    """An odd power of the root of a x² + c, for positive a and c, between finite ends."""
-    if len(shape.others) != 1 or shape[:3] != (0, 0, 0) or (span.high - span.low).is_infinite:
+    """An odd power of the root of a x² + c, for positive a and c."""
+    if len(shape.others) != 1 or shape[:3] != (0, 0, 0):
         return None
     ((base, exponent),), facts = shape.others.items(), span.facts
     c, b, a = polynomial_in(base, span.x, 2) or (ZERO, ONE, ZERO)
     if (
         b != 0
         or not (2 * exponent).is_odd
-        or not 0 <= exponent + 1 < _FEW
+        or not (exponent.is_Rational and -_BRIEF < exponent < _FEW)
+        or (exponent > -1 and (span.low.is_infinite or span.high.is_infinite))
         or facts.strict_sign(a) != 1
         or facts.strict_sign(c) != 1
     ):

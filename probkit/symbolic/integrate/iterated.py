@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import sympy
 
-from probkit.budget import spend
-from probkit.errors import UndefinedError, UnsupportedError
+from probkit.budget import spend, steps_left, within
+from probkit.errors import LimitError, UndefinedError, UnsupportedError
 from probkit.numbers.algebra import size
 from probkit.numbers.comparison import pay_for_signs
 from probkit.numbers.large import substituted
@@ -31,6 +31,7 @@ from probkit.symbolic.singularities import (
 from probkit.symbolic.terms import ZERO, sums_by_key
 
 _MAX_VARIABLES_TO_REORDER = 3
+_MAX_VARIABLES_TO_CERTIFY = 4
 
 
 def integrate(
@@ -47,7 +48,7 @@ def integrate(
 ) -> sympy.Expr:
     """Integrate over the real variables and sum over the whole ones, where all of `region` holds.
 
-    If no order gives a closed form, the last sum or integral is left as a certified number.
+    If no order gives a closed form in time, the last sum or integral is left as a certified number.
 
     Each of `zeros` multiplies the integrand by a Dirac delta, which gives a density. A part where
     one zero follows from the others has none: it counts as 0, or is refused if they must be
@@ -63,9 +64,12 @@ def integrate(
     integrand = without_zero_powers(sympy.S(integrand))
     problem = _Problem(integrand, [*region], [*reals], [*wholes], [*zeros], [*known], independent)
     suspects: list[sympy.Expr] = []
+    steps = 2 * steps_left() // 3 if problem.is_small_constant else steps_left()
     try:
-        result = _evaluated(problem, needs, record=record, suspects=suspects)
-    except UnsupportedError as refusal:
+        result = within(steps, lambda: _evaluated(problem, needs, False, record, suspects))
+    except (LimitError, UnsupportedError) as refusal:
+        if isinstance(refusal, LimitError) and not problem.is_small_constant:
+            raise
         try:
             result = _evaluated(problem, needs, certifies=True, suspects=suspects)
         except UnsupportedError:
@@ -76,9 +80,9 @@ def integrate(
     # Those cannot leave out a value of a count, which has positive probability.
     symbols = symbols_of(sympy.Tuple(result, *suspects))
     private = [symbol for symbol in symbols if symbol.is_Dummy]
-    within = [symbol for symbol in private if symbol.is_integer] if zeros and private else None
-    if needs is None and symbols and within != []:
-        result = with_special_values(result, Signs(cell_of(known)), problem.at, suspects, within)
+    counts = [symbol for symbol in private if symbol.is_integer] if zeros and private else None
+    if needs is None and symbols and counts != []:
+        result = with_special_values(result, Signs(cell_of(known)), problem.at, suspects, counts)
     return result
 
 
@@ -90,6 +94,13 @@ class _Problem(NamedTuple):
     zeros: list[sympy.Expr]
     known: list[sympy.Basic]
     independent: bool
+
+    @property
+    def is_small_constant(self) -> bool:
+        """If so, steps are kept back to certify it, in case its closed form is too long."""
+        variables = {*self.reals, *self.wholes}
+        parts = sympy.Tuple(self.integrand, *self.region, *self.zeros)
+        return len(variables) <= _MAX_VARIABLES_TO_CERTIFY and symbols_of(parts) <= variables
 
     def at(self, point: Point) -> sympy.Expr:
         """The result where a parameter has one value."""
@@ -154,7 +165,8 @@ def _evaluated(
     assumed: list[sympy.Expr] | None = None if needs is None else []
     steps: list[Definite] | None = None if record is None else []
     counts = frozenset(renamed(wholes))
-    eliminator = Eliminator(splitter, assumed, bool(zeros), counts, certifies, steps)
+    is_brief = certifies and problem.is_small_constant
+    eliminator = Eliminator(splitter, assumed, bool(zeros), counts, certifies, steps, is_brief)
     facts = cell_of([c for c in renamed(known) if not isinstance(c, sympy.Eq)])
     # sympy drops x >= 0 for a symbol that it knows to be so, and that is a bound.
     start = facts.including(inequality(x, False) for x in variables if x.is_nonnegative)
@@ -267,7 +279,9 @@ def _without_all(
                 )
                 if len(others) < _MAX_VARIABLES_TO_REORDER:
                     return _without_all(eliminator, others, fewer)
-            except UnsupportedError as failure:
+            except (LimitError, UnsupportedError) as failure:
+                if isinstance(failure, LimitError) and not eliminator.is_brief:
+                    raise
                 failures.append(failure)
                 del record[recorded:]
             else:

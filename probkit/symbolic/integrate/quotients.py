@@ -33,8 +33,8 @@ def rational_integral(
     if is_endless and sympy.degree(top, x) > sympy.degree(bottom, x) - 2:
         raise DivergenceError
     result = ZERO
-    # With both t and exp(t) among its coefficients, sympy would leave the quotient whole.
-    masks = {part: sympy.Dummy() for part in unknowns if part.free_symbols}
+    # With t and exp(t), or several powers of e, among its coefficients, sympy's apart fails.
+    masks = {p: sympy.Dummy() for p in unknowns if p.free_symbols or isinstance(p, sympy.exp)}
     masks = {part: mask for part, mask in masks.items() if not part.is_Symbol}
     back = {mask: part for part, mask in masks.items()}
     for term in sympy.Add.make_args(sympy.apart((top / bottom).subs(masks), x)):

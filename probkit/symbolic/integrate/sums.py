@@ -18,10 +18,12 @@ from probkit.numbers.algebra import expanded, factored, size
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import provably_zero
 from probkit.numbers.dummies import Dummy
-from probkit.numbers.large import applied, substituted
+from probkit.numbers.gammas import cancelled_gammas
+from probkit.numbers.large import applied, held, substituted
 from probkit.numbers.messages import named
 from probkit.numbers.rational import series_sum
 from probkit.symbolic.cells import Cell, distributed
+from probkit.symbolic.integrate.antiderivatives import geometric
 from probkit.symbolic.integrate.facts import DivergenceError, Facts
 from probkit.symbolic.integrate.zeta import zeta_sum
 from probkit.symbolic.singularities import is_finite
@@ -35,6 +37,7 @@ from probkit.symbolic.terms import (
 )
 
 FEW_TERMS = 40
+_BRIEF = 8
 _MAX_HEAD = 200
 _MAX_PARAMETERS = 14  # sympy reaches a closed form by one derivative for each unit of them
 MAX_TERMS = 3000
@@ -152,7 +155,8 @@ def _closed_form(
         return _closed_form(summand.xreplace({k: -k}), k, -high, sympy.oo, facts)
     with suppress(UnsupportedError):
         return _by_kernels(_as_gammas(summand, k, 3, (low, high), facts), k, low, high, facts)
-    return _by_kernels(_as_gammas(summand, k, MAX_TERMS, (low, high), facts), k, low, high, facts)
+    written_out = cancelled_gammas(_as_gammas(summand, k, MAX_TERMS, (low, high), facts))
+    return _by_kernels(written_out, k, low, high, facts)
 
 
 def _by_kernels(
@@ -218,6 +222,14 @@ def _of_kernel(
             raise DivergenceError
         ends = (sympy.bernoulli(series.power + 1, end) for end in (high + 1, low))
         return series.sign * (next(ends) - next(ends)) / (series.power + 1)
+    if not series.gammas and series.power > 2 and ratio.is_Rational and ratio > 0:
+        if high.is_infinite:
+            _require_shrinking(ratio, facts)
+        last, first = (
+            ZERO if end.is_infinite else geometric(series.power, Fraction(ratio.p, ratio.q), end)
+            for end in (high + 1, low)
+        )
+        return series.sign * (last - first)
     # With z for the ratio, each factor k is one application of z d/dz.
     z = _Z
     if series.gammas:
@@ -299,6 +311,13 @@ def _hypergeometric(
     is_poisson = not upper and lower == [1] and scale == 1
     if is_poisson and (not starts or head > _MAX_HEAD or not high.is_infinite):
         return series.sign * (_poisson_below(high + 1, z) - _poisson_below(low, z))
+    if len(upper) == len(lower) == scale == 1 and sympy.Tuple(low, high).free_symbols:
+        r, least = upper[0] - lower[0] + 1, 1 - lower[0]
+        signs = map(facts.possible, (r, series.ratio, 1 - series.ratio, low - least + 1))
+        is_polynomial = r.is_Integer and r <= (_BRIEF if facts.is_brief else FEW_TERMS)
+        if least.is_Integer and not is_polynomial and all(found == {1} for found in signs):
+            up_to, below = (_negative_binomial_below(n - least, r, z) for n in (high + 1, low))
+            return substituted(term, {k: least}) * z**least * (up_to - below)
     if (end is None and not high.is_infinite) or head + tail > MAX_TERMS:
         raise _no_method(term)
     tops = Counter(sympy.expand(a + start) for a in [*upper, 1 - start])
@@ -344,6 +363,15 @@ def _poisson_below(bound: sympy.Expr, z: sympy.Symbol) -> sympy.Expr:
     if bound.is_Integer and bound > _MAX_HEAD:  # sympy would write out every term
         raise UnsupportedError(f"a sum of {bound} Poisson terms has no short closed form")
     return sympy.exp(z) * sympy.uppergamma(bound, z, evaluate=False) / sympy.factorial(bound - 1)
+
+
+def _negative_binomial_below(bound: sympy.Expr, r: sympy.Expr, z: sympy.Symbol) -> sympy.Expr:
+    """The sum of r (r + 1) ... (r + k - 1) z^k/k! over 0 <= k < bound."""
+    if bound.is_infinite or bound == 0:
+        return (1 - z) ** -r if bound.is_infinite else ZERO
+    # One term more and one less, since the beta function has no value at a bound of 0.
+    last = sympy.gamma(r + bound) / applied(sympy.gamma, [r]) / sympy.factorial(bound) * z**bound
+    return held(sympy.betainc_regularized, r, bound + 1, 0, 1 - z) / (1 - z) ** r - last
 
 
 def _parameters(
