@@ -143,6 +143,7 @@ def measure(
     given: Sequence[Node],
     also: Sequence[Node] = (),
     as_sets: bool = False,
+    by_cdfs: bool = False,
 ) -> Measure:
     """The targets with the evidence `given`. Events in `also` must hold, by probability alone."""
     conditions = gathered(given, AND)
@@ -173,7 +174,7 @@ def measure(
 
         return mixture_of(engine, rows, scale, len(targets), [observed[i] for i in open_places])
 
-    return run(query, as_sets)
+    return run(query, as_sets, by_cdfs)
 
 
 def _not_false(column: Column) -> Column:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -11,6 +12,7 @@ from typing import Any, TypeAlias, cast
 
 from probkit.budget import spend
 from probkit.distributions.counting import Counting
+from probkit.distributions.infinite import Infinite
 from probkit.distributions.protocol import Distribution
 from probkit.engine.counts.rule import GeneratingFunction
 from probkit.engine.draws.features import Position, Ranked, Total
@@ -21,6 +23,7 @@ from probkit.engine.graph import (
     Apply,
     Node,
     Reading,
+    Source,
     Urn,
     ancestors,
     components,
@@ -30,7 +33,7 @@ from probkit.engine.graph import (
     random_masks,
 )
 from probkit.engine.measure import Measure, impossible, measure
-from probkit.engine.operations import Product
+from probkit.engine.operations import Extreme, Product
 from probkit.engine.plan import InapplicableError, Query, Rule
 from probkit.engine.processes.features import has_waits
 from probkit.engine.relations import AND, Comparison
@@ -50,6 +53,7 @@ Terms: TypeAlias = dict[Node, Any]
 # visit, and is the best way until that passes what one elimination of the whole model takes.
 _ONE_PASS = 3000
 _WHOLE_TABLE = 1e9
+_FEW = 3  # the mean of the largest Gaussian has a closed form up to here
 _MAX_TERMS_TO_PAIR = 2000
 _STEPS_TO_SURVEY = 12
 
@@ -71,7 +75,7 @@ class Probability(Query):
         if len(events) > 2:
             yield ConditionalProbability(events, given)
         else:
-            yield JointLaw([whole], given, lambda law: law.probability())
+            yield from JointLaw.offered([whole], given, lambda law: law.probability(), few=inf)
         yield from GeneratingFunction.offered("probability", events, given, _WHOLE_TABLE)
 
 
@@ -89,7 +93,7 @@ class Mean(Query):
         elif node not in terms and (len(terms) > 1 or not given):
             yield from _rules_for_mean_of_sum(terms, offset, given)
         yield from _rules_for_waits(self, [node], lambda law: law.mean())
-        yield JointLaw(
+        yield from JointLaw.offered(
             [node], given, lambda law: law.mean(), is_trial=bool(given and terms.keys() - {node})
         )
         yield from GeneratingFunction.offered("mean", [node], given, _WHOLE_TABLE)
@@ -153,7 +157,7 @@ class HasMean(Query):
 
     def rules(self) -> Iterator[Rule]:
         yield Existence(self.nodes[0])
-        yield JointLaw(self.nodes, (), lambda law: law.require_mean())
+        yield from JointLaw.offered(self.nodes, (), lambda law: law.require_mean())
 
 
 class Covariance(Query):
@@ -176,7 +180,7 @@ class Covariance(Query):
                 yield from _rules_for_covariance_of_sums(lefts, rights, given)
         yield from _rules_for_waits(self, self.nodes, lambda law: law.covariance())
         trial = bool(given) and len(lefts) * len(rights) > 1
-        yield JointLaw(self.nodes, given, lambda law: law.covariance(), is_trial=trial)
+        yield from JointLaw.offered(self.nodes, given, lambda law: law.covariance(), is_trial=trial)
         yield from GeneratingFunction.offered("covariance", self.nodes, given, _WHOLE_TABLE)
         if first is second:
             yield DerivedDistribution(first, given, Distribution.variance)
@@ -235,12 +239,38 @@ class JointLaw(Rule):
         targets: Sequence[Node],
         given: Sequence[Node],
         read: Callable[[Measure], Number],
-        is_trial: bool = False,
+        is_trial: bool,
+        by_cdfs: bool,
     ) -> None:
-        self.targets, self.given, self.read, self.is_trial = targets, given, read, is_trial
+        self.targets, self.given, self.read = targets, given, read
+        self.is_trial, self.by_cdfs = is_trial, by_cdfs
+
+    @classmethod
+    def offered(
+        cls,
+        targets: Sequence[Node],
+        given: Sequence[Node],
+        read: Callable[[Measure], Number],
+        is_trial: bool = False,
+        few: float = _FEW,
+    ) -> Iterator[Rule]:
+        """The operands of an extreme may stay apart, or go by the product of their cdfs.
+
+        Apart, a `few` more often have a closed form. The product leaves just one integral.
+        """
+        graph = ancestors([*targets, *given]) if "sympy" in sys.modules else []
+        operands = 1 + sum(len(n.parents) - 1 for n in graph if isinstance(n.operation, Extreme))
+        if operands < 3:
+            yield cls(targets, given, read, is_trial, by_cdfs=False)
+            return
+        endless = any(isinstance(n, Source) and isinstance(n.distribution, Infinite) for n in graph)
+        yield cls(
+            targets, given, read, is_trial or (endless and _FEW < operands <= few), operands > few
+        )
+        yield cls(targets, given, read, is_trial, operands <= few)
 
     def run(self, *values: Number) -> Number:
-        return settled(self.read(measure(self.targets, self.given)))
+        return settled(self.read(measure(self.targets, self.given, by_cdfs=self.by_cdfs)))
 
 
 class DerivedDistribution(Rule):

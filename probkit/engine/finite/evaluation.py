@@ -65,9 +65,11 @@ class ZeroSeenError(Exception):
 class Engine(Tables):
     """The state of one query."""
 
-    def __init__(self, ring: Ring, as_sets: bool, with_zero: bool) -> None:
+    def __init__(self, ring: Ring, as_sets: bool, with_zero: bool, by_cdfs: bool) -> None:
         super().__init__()
         self.ring, self.as_sets, self._with_zero = ring, as_sets, with_zero
+        self.by_cdfs = by_cdfs
+        """Do the endless operands of an extreme become one, by the product of their cdfs?"""
         self.seen: dict[Node, Any] = {}
         """The children that are only observed. `given` has those that are conditions."""
         self.given: Container[Node] = ()
@@ -227,12 +229,12 @@ class Engine(Tables):
         return merged(pairs), scale
 
 
-def run(query: Callable[[Engine], R], as_sets: bool = False) -> R:
+def run(query: Callable[[Engine], R], as_sets: bool = False, by_cdfs: bool = False) -> R:
     """Run a query on a new engine. With `as_sets`, every outcome of a sample space counts."""
     capacity, defers, with_zero = FEW_UNKNOWNS, True, False
     while True:
         try:
-            return query(Engine(Ring(capacity, defers), as_sets, with_zero))
+            return query(Engine(Ring(capacity, defers), as_sets, with_zero, by_cdfs))
         except RingFullError:
             capacity *= 4
         except MixedWeightsError:

@@ -24,9 +24,6 @@ if TYPE_CHECKING:
     from probkit.engine.finite.evaluation import Engine
 
 
-_FEW = 3  # Gaussians have closed forms up to here
-
-
 def collapsed(engine: Engine, operation: Operation, terms: list[Term], since: int) -> list[Term]:
     """Terms with the same result, for operands that are independent of all else."""
     latents, is_sum = engine.symbolic(), isinstance(operation, Linear)
@@ -53,7 +50,7 @@ def collapsed(engine: Engine, operation: Operation, terms: list[Term], since: in
         else:
             take_priors(engine, columns, since)
             result.append((engine.independent([latents.new(model)], None, 1), scale))
-    if largest is not None and (endless := _merged_by_cdfs(result, latents)):
+    if largest is not None and engine.by_cdfs and (endless := _merged_by_cdfs(result, latents)):
         laws = {column: _law_of(column, latents) for column in endless}
         rest = [term for term in result if term[0] not in laws]
         return [*rest, (by_cdfs(engine, laws, largest, since), 1)]
@@ -68,8 +65,7 @@ def _merged_by_cdfs(terms: list[Term], latents: Latents) -> list[Column]:
         if not column.partial and all(is_number(v) and latents.among(v) for v in column.values)
     ]
     values = [value for column in columns for value in column.values]
-    are_bells = all(v in latents.laws and latents.laws[v][0].gaussian_form() for v in values)
-    if len(columns) < 3 or (are_bells and len(values) <= _FEW):
+    if len(columns) < 3:
         return []
     is_whole = all(value.is_integer for value in values)
     return columns if is_whole or all(has_no_atom(value, latents) for value in values) else []
