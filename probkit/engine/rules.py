@@ -263,9 +263,12 @@ class JointLaw(Rule):
         if operands < 3:
             yield cls(targets, given, read, is_trial, by_cdfs=False)
             return
-        endless = any(isinstance(n, Source) and isinstance(n.distribution, Infinite) for n in graph)
+        laws = [n.distribution for n in graph if isinstance(n, Source)]
+        endless = [law for law in laws if isinstance(law, Infinite)]
+        # With symbols, the product has no certified integral to fall back on.
+        needs_all = not endless or (operands <= _FEW and any(law.free_symbols for law in endless))
         yield cls(
-            targets, given, read, is_trial or (endless and _FEW < operands <= few), operands > few
+            targets, given, read, is_trial or (operands <= few and not needs_all), operands > few
         )
         yield cls(targets, given, read, is_trial, operands <= few)
 

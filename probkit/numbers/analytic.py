@@ -185,12 +185,12 @@ class Function:
         return lambda z, analytic: top(z, analytic) / bottom(z, analytic)
 
     def _sum(self, value: sympy.Expr) -> Compiled:
-        number, rest = value.as_coeff_Add()
-        weight, term = rest.as_coeff_Mul()
+        number, rest = value.as_independent(self._x, as_Add=True)
+        weight, term = rest.as_independent(self._x, as_Add=False)
         # 1 + erf(z) and 2 - erfc(z) lose every digit where z is far below 0.
-        if isinstance(term, sympy.erf) and abs(weight) == abs(number):
+        if isinstance(term, sympy.erf) and weight in (number, -number) and not number.has(SHARE):
             scale, inner = number, -weight / number * term.args[0]
-        elif isinstance(term, sympy.erfc) and number == -2 * weight:
+        elif isinstance(term, sympy.erfc) and number == -2 * weight and not number.has(SHARE):
             scale, inner = -weight, -term.args[0]
         else:
             return _combined(add, [self._compile(term) for term in value.args])

@@ -257,7 +257,7 @@ class End:
 
     def advance(self, bits: int, scale: arb) -> arb:
         """Move outward, and give the integral over the way."""
-        before, (self.point, self.rest) = self.point, self._next(0)
+        before, (self.point, self.rest) = self.point, self._next(_FARTHEST)
         return self.way * integrated(self.function, before, self.point, bits, scale)
 
 

@@ -79,7 +79,7 @@ def gamma(a: sympy.Expr, b: sympy.Expr, c: sympy.Expr, at: sympy.Expr, facts: Fa
         tail = ZERO
     else:
         facts.converges_if(shape)
-        tail = sympy.gamma(shape)
+        tail = applied(sympy.gamma, [shape])
     return -tail / (c * _raised(b, shape))
 
 

@@ -37,7 +37,10 @@ def rational_integral(
     masks = {p: sympy.Dummy() for p in unknowns if p.free_symbols or isinstance(p, sympy.exp)}
     masks = {part: mask for part, mask in masks.items() if not part.is_Symbol}
     back = {mask: part for part, mask in masks.items()}
-    for term in sympy.Add.make_args(sympy.apart((top / bottom).subs(masks), x)):
+    masked = (top / bottom).subs(masks)
+    if any(sympy.degree(f, x) > 2 for f, _ in sympy.factor_list(sympy.denom(masked), x)[1]):
+        raise UnsupportedError(f"there is no exact method for the integral of {named(quotient)}")
+    for term in sympy.Add.make_args(sympy.apart(masked, x)):
         result += _partial_fraction(term.xreplace(back), x, low, high, facts)
     return result
 
