@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 import sympy
 
+from probkit.budget import steps_left, within
 from probkit.distributions.finite import exactly_ordered
 from probkit.distributions.pieces import pieces_of
-from probkit.errors import UndefinedError, UnsupportedError
+from probkit.errors import LimitError, UndefinedError, UnsupportedError
 from probkit.numbers.algebra import differentiated
 from probkit.numbers.comparison import compare
 from probkit.numbers.large import substituted
@@ -40,8 +42,9 @@ def inverse(density: Density, q: sympy.Expr) -> sympy.Expr:
             if side == 0:
                 return high
             continue
-        with suppress(UnsupportedError):
-            found = closed_roots(form - q, x, Signs(cell_of([x > low, x < high])))
+        with suppress(LimitError, UnsupportedError):
+            signs = Signs(cell_of([x > low, x < high]))
+            found = within(steps_left() // 3, partial(closed_roots, form - q, x, signs))
             if inside := strictly_between(set(found), low, high):
                 return tidy(inside[0])
         return _bracketed(sympy.Lambda(x, form - q), low, high)

@@ -38,6 +38,7 @@ _SERIES |= dict.fromkeys(("zeta", "polygamma", "betainc", "betainc_regularized")
 _SERIES |= dict.fromkeys(("erf", "erfc", "erfi", "erfinv", "Ei"), 0.05)
 
 _FAR = 2**20
+_MAX_SHARP_BITS = 2000
 
 _lock = RLock()
 
@@ -112,7 +113,7 @@ def incomplete_beta(a: arb, b: arb, low: arb, high: arb, *, regularized: bool = 
         ends = [x.lower(), x.upper()] if 0 < x < 1 and x.rad() > 0 else [x]  # it rises with x
         return reduce(arb.union, [_beta_tail(a, b, end, regularized) for end in ends])
 
-    mean = a / (a + b) if a > 0 and b > 0 else arb.nan()
+    mean = a.max(arb(0)) / (a.max(arb(0)) + b) if b > 0 else arb.nan()
     if low > mean and high > mean:
         return tail(b, a, 1 - low) - tail(b, a, 1 - high)
     if high > mean:
@@ -182,6 +183,8 @@ def ball(constant: sympy.Expr, values: Mapping[sympy.Symbol, arb] | None = None)
         return _between(centre - error, centre + error)
     name = type(constant).__name__
     _pay(_steps(name))
+    if name == "Mul" and any(hasattr(f.as_base_exp()[0], "_ball_") for f in constant.args):
+        return prod((_sharp(factor, values) for factor in constant.args), start=arb(1))
     if name in _FUNCTIONS:
         return _FUNCTIONS[name](*[ball(part, values) for part in constant.args])
     if name in _METHODS and len(constant.args) == 1:
@@ -192,6 +195,17 @@ def ball(constant: sympy.Expr, values: Mapping[sympy.Symbol, arb] | None = None)
     if constant is sympy.I or constant.is_infinite or constant is sympy.nan:
         return arb.nan()
     raise UnsupportedError(f"there is no certified way to evaluate {named(constant)}")
+
+
+def _sharp(factor: sympy.Expr, values: Mapping[sympy.Symbol, arb] | None) -> arb:
+    """A closed form wins back the digits that it cancels, which an integral beside it could not."""
+    found, bits = ball(factor, values), ctx.prec
+    if not any(
+        part.is_Symbol or hasattr(part, "_ball_") for part in sympy.preorder_traversal(factor)
+    ):
+        while found.rel_accuracy_bits() < ctx.prec - 20 and bits < _MAX_SHARP_BITS:
+            found = enclose(factor, bits := 4 * bits)
+    return found
 
 
 def _piecewise(value: sympy.Piecewise, values: Mapping[sympy.Symbol, arb] | None) -> arb:

@@ -45,7 +45,10 @@ def certified_integral(integrand: sympy.Expr, x: sympy.Symbol, low: Any, high: A
     >>> area, area.evalf(10)
     (Integral(x**(-x), (x, 0, 1)), 1.291285997)
     """
-    return CertifiedIntegral.proved(integrand, x, low, high)
+    area = CertifiedIntegral.proved(integrand, x, low, high)
+    # No number of digits would show that it is 0.
+    is_odd = low == -high and substituted(integrand, {x: -x}) == -integrand
+    return sympy.S.Zero if is_odd else area
 
 
 class CertifiedIntegral(Accumulation):

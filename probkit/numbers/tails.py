@@ -158,6 +158,8 @@ class Tail(Beyond):
             return self._incomplete_beta(value)
         if isinstance(value, LowerShare | UpperShare | sympy.lowergamma | sympy.uppergamma):
             return self._incomplete_gamma(value)
+        if name == "gamma" and self._vanishes(z):
+            return sympy.gamma(1 + z, evaluate=False) / z
         if not self._grows(z):
             return None
         way = self.sign_of(z) or 0

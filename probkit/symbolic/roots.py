@@ -13,6 +13,7 @@ from flint import arb, arb_poly, arb_series
 from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import cancelled, differentiated, is_rational_function, size
 from probkit.numbers.comparison import compare
+from probkit.numbers.conversion import infinite_sign
 from probkit.numbers.dummies import Dummy
 from probkit.numbers.enclosure import ball, enclose, midpoint, precision
 from probkit.numbers.large import substituted
@@ -94,7 +95,7 @@ def strictly_between(
 
 
 def _is_below(a: sympy.Expr, b: sympy.Expr) -> bool:
-    return bool(a.is_infinite or b.is_infinite) or compare(a, b) < 0
+    return bool(infinite_sign(a) or infinite_sign(b)) or compare(a, b) < 0
 
 
 def inner_point(low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:

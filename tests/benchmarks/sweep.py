@@ -26,7 +26,8 @@ import probkit
 SECONDS, BYTES = 5, 2**30
 SIZES = [1, 2, 3, 5, 10, 30, 100, 300, 1000, 10**4, 10**5, 10**6]
 
-# In a template each N is a size, Q a probability, D a distribution, X and Y are variables.
+# In a template each N is a size, Q a probability, D a distribution, X and Y are variables,
+# G is a function and C a child.
 COUNTS = [
     "Die(N)",
     "Binomial(N, Q)",
@@ -58,6 +59,19 @@ DENSITIES = [
     "Continuous(x**N * (2 - x) ** N, x, support=(0, 1), normalize=True)",
     "Continuous(1 / (1 + x**N), x, support=(0, N), normalize=True)",
 ]
+FUNCTIONS = [
+    "sin(N * v)",
+    "sqrt(N + v**2)",
+    "1 / (1 + exp(N - v))",
+    "log(N + v**2)",
+    "1 / (N + v**2)",
+]
+CHILDREN = [
+    "Gaussian(u, sd=N)",
+    "Laplace(u, N)",
+    "Poisson(N + u**2)",
+    "Binomial(N, 1 / (1 + exp(-u)))",
+]
 VARIABLES = [
     *["RV(D)"] * 8,
     "(RV(D) ** N)",
@@ -67,6 +81,8 @@ VARIABLES = [
     "max_of(iid(D, N))",
     "min_of(RV(D), N)",
     "RV(D).map(lambda v: exp(-v / N))",
+    "RV(D).map(lambda v: G)",
+    "max_of(RV(D), RV(D), RV(D))",
     "RV(Beta(N, N)).then(lambda q: Binomial(N, q))",
     "RV(Beta(N, N)).then(Geometric)",
     "RV(Gamma(N, rate=N)).then(Poisson)",
@@ -97,6 +113,9 @@ CALLS = [
     "E(v := X, given=v + Y == N)",
     "E(v := RV(Beta(N, N)), given=v.then(lambda q: Binomial(2 * 10**6, q)) == N)",
     "E(v := RV(Gamma(N, rate=1)), given=[v.then(Poisson) == N for _ in range(min(N, 10**4))])",
+    "E(v := RV(D), given=[v.then(lambda u: C) == N, v.then(lambda u: C) == N])",
+    "(v := RV(D)).distribution(given=v.then(lambda u: C) == N).quantile(Q)",
+    "X.distribution().quantile(Q)",
     "X.distribution()",
     "(X + Y).distribution()",
     "entropy(X)",
@@ -118,11 +137,17 @@ CALLS = [
 
 def call_of(seed):
     random = Random(seed)
-    choices = {"X": VARIABLES, "Y": VARIABLES[:9], "D": COUNTS + DENSITIES}
+    choices = {
+        "X": VARIABLES,
+        "Y": VARIABLES[:9],
+        "D": COUNTS + DENSITIES,
+        "G": FUNCTIONS,
+        "C": CHILDREN,
+    }
     choices |= {"N": SIZES[: random.randint(3, len(SIZES))], "Q": ["R(1, N + 1)", "R(2, 5)"]}
 
     def filled(template):
-        words = re.split(r"\b([XYDNQ])\b", str(template))
+        words = re.split(r"\b([XYDNQGC])\b", str(template))
         return "".join(filled(random.choice(choices[w])) if w in choices else w for w in words)
 
     return filled(random.choice(CALLS))
@@ -149,8 +174,8 @@ def try_call(seed):
     names = {name: getattr(probkit, name) for name in probkit.__all__} | {
         "RV": probkit.RandomVariable,
         "R": sympy.Rational,
-        "exp": sympy.exp,
     }
+    names |= {name: getattr(sympy, name) for name in ("exp", "log", "sin", "sqrt")}
     names |= {n: sympy.Symbol(n, positive=n == "s" or None) for n in "pstx"}
     deadline = time.process_time() + SECONDS
     signal.signal(signal.SIGPROF, sample)

@@ -57,6 +57,10 @@ class DerivedDensity(OnLine):
         own, bound = super()._cdf, read_bound(x)
         return self._either(lambda: own(x), lambda m: m.chance(lambda v: related("<=", v, bound)))
 
+    def _area(self, x: sympy.Expr) -> sympy.Expr:
+        own = super()._area
+        return self._either(lambda: own(x), lambda m: m.chance(lambda v: related("<=", v, x)))
+
     def _expect(self, statistic: Callable[[Any], sympy.Expr]) -> sympy.Expr:
         own = super()._expect
         return self._either(lambda: own(statistic), lambda mixture: _mean_of(statistic, mixture))

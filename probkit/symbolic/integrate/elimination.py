@@ -66,7 +66,7 @@ class Eliminator(NamedTuple):
     """May a last sum or integral that has no closed form be left as a certified number?"""
     record: list[Definite] | None = None
     is_brief: bool = False
-    """Does a closed form that is long count as none? Only a constant can do without one."""
+    """Does a closed form that is long count as none?"""
 
     def linearised(self, cell: Cell, x: sympy.Symbol) -> list[Cell]:
         """The cell in parts whose inequalities are all linear in x."""

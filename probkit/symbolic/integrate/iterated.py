@@ -64,11 +64,11 @@ def integrate(
     integrand = without_zero_powers(sympy.S(integrand))
     problem = _Problem(integrand, [*region], [*reals], [*wholes], [*zeros], [*known], independent)
     suspects: list[sympy.Expr] = []
-    steps = 2 * steps_left() // 3 if problem.is_small_constant else steps_left()
+    steps = 2 * steps_left() // 3 if problem.is_certifiable else steps_left()
     try:
         result = within(steps, lambda: _evaluated(problem, needs, False, record, suspects))
     except (LimitError, UnsupportedError) as refusal:
-        if isinstance(refusal, LimitError) and not problem.is_small_constant:
+        if isinstance(refusal, LimitError) and not problem.is_certifiable:
             raise
         try:
             result = _evaluated(problem, needs, certifies=True, suspects=suspects)
@@ -96,10 +96,11 @@ class _Problem(NamedTuple):
     independent: bool
 
     @property
-    def is_small_constant(self) -> bool:
-        """If so, steps are kept back to certify it, in case its closed form is too long."""
+    def is_certifiable(self) -> bool:
+        """If so, steps are kept back for that, in case its closed form is too long."""
         variables = {*self.reals, *self.wholes}
-        parts = sympy.Tuple(self.integrand, *self.region, *self.zeros)
+        is_cdf = len(variables) == len(self.reals) == 1  # whose ends may hold symbols
+        parts = sympy.Tuple(self.integrand, *self.zeros, *([] if is_cdf else self.region))
         return len(variables) <= _MAX_VARIABLES_TO_CERTIFY and symbols_of(parts) <= variables
 
     def at(self, point: Point) -> sympy.Expr:
@@ -165,7 +166,7 @@ def _evaluated(
     assumed: list[sympy.Expr] | None = None if needs is None else []
     steps: list[Definite] | None = None if record is None else []
     counts = frozenset(renamed(wholes))
-    is_brief = certifies and problem.is_small_constant
+    is_brief = certifies and problem.is_certifiable
     eliminator = Eliminator(splitter, assumed, bool(zeros), counts, certifies, steps, is_brief)
     facts = cell_of([c for c in renamed(known) if not isinstance(c, sympy.Eq)])
     # sympy drops x >= 0 for a symbol that it knows to be so, and that is a bound.
