@@ -38,6 +38,23 @@ def area(function, low=-np.inf, high=np.inf):
     return integrate.quad(function, low, high, epsabs=1e-12)[0]
 
 
+def pairs(function, first, second):
+    return (first.pmf(k[:, None]) * second.pmf(k) * function(k[:, None], k)).sum()
+
+
+def above(first, second, margin=0):
+    return first.expect(lambda v: second.cdf(v - margin), lb=first.ppf(1e-14), ub=first.isf(1e-14))
+
+
+def posterior_mean(prior, child, data):
+    parent = RV(prior)
+    return E(parent, given=[parent.then(child) == datum for datum in data])
+
+
+def weighted_mean(weight, low, high):
+    return area(lambda v: v * weight(v), low, high) / area(weight, low, high)
+
+
 VALUES = {
     "one Poisson above another": (
         lambda: P(RV(pk.Poisson(2)) > N),
@@ -81,6 +98,63 @@ VALUES = {
         lambda: (np.sqrt(2) + np.arcsinh(1)) / 3,
     ),
     "counts in a circle": (lambda: P(G**2 + G2**2 <= 10), lambda: 11 / 16),
+    "an A/B test of 10,000 each": (
+        lambda: P(RV(pk.Beta(1200, 8800)) > RV(pk.Beta(1100, 8900))),
+        lambda: above(stats.beta(1200, 8800), stats.beta(1100, 8900)),
+    ),
+    "an A/B test with a margin, under Jeffreys's prior": (
+        lambda: P(RV(pk.Beta("241/2", "1761/2")) - RV(pk.Beta("201/2", "1801/2")) > "0.01"),
+        lambda: above(stats.beta(120.5, 880.5), stats.beta(100.5, 900.5), 0.01),
+    ),
+    "two long waits": (
+        lambda: P(RV(pk.Gamma(120, rate=10)) - RV(pk.Gamma(100, rate=9)) > 1),
+        lambda: above(stats.gamma(120, scale=1 / 10), stats.gamma(100, scale=1 / 9), 1),
+    ),
+    "a Gaussian above a lognormal": (
+        lambda: P(RV(pk.LogNormal(2, sd="1/2")) <= 3 * Z - 2),
+        lambda: above(stats.norm(-2, 3), stats.lognorm(0.5, scale=np.exp(2))),
+    ),
+    "a product with a heavy tail": (
+        lambda: P(RV(pk.StudentT(4)) * RV(pk.Uniform(0, 3)) > 2),
+        lambda: area(lambda u: stats.t.sf(2 / u, 4) / 3, 0, 3),
+    ),
+    "a count and a t": (
+        lambda: P(N + RV(pk.StudentT(4)) <= 5),
+        lambda: stats.poisson.pmf(k, 3) @ stats.t.cdf(5 - k, 4),
+    ),
+    "the gap between two counts": (
+        lambda: E(abs(N - RV(pk.Poisson(2)))),
+        lambda: pairs(lambda a, b: abs(a - b), stats.poisson(3), stats.poisson(2)),
+    ),
+    "a product of counts": (
+        lambda: P(N * G > N + 6),
+        lambda: pairs(lambda a, b: a * b > a + 6, stats.poisson(3), stats.geom(0.5)),
+    ),
+    **{
+        f"predicted counts from shapes of {r}": (
+            lambda r=r: P(
+                RV(pk.Gamma(r, rate=2)).then(pk.Poisson)
+                > RV(pk.Gamma(r + 1, rate=2)).then(pk.Poisson)
+            ),
+            lambda r=r: pairs(
+                np.greater, stats.nbinom(float(r), 2 / 3), stats.nbinom(float(r + 1), 2 / 3)
+            ),
+        )
+        for r in (12, R(7, 2), 70)
+    },
+    "whole units of a gamma": (
+        lambda: E(RV(pk.Gamma("5/2", rate=1)) // 1),
+        lambda: stats.gamma.sf(k + 1, 2.5).sum(),
+    ),
+    "whole units of an error": (lambda: E(abs(Z) // 1), lambda: stats.halfnorm.sf(k + 1).sum()),
+    "an unknown shape": (
+        lambda: posterior_mean(pk.Gamma("5/2", rate=1), lambda a: pk.Gamma(a, rate=1), [1, 2]),
+        lambda: weighted_mean(lambda a: stats.gamma.pdf([a, 1, 2], [2.5, a, a]).prod(), 0, 60),
+    ),
+    "a rate with a beta prior": (
+        lambda: posterior_mean(pk.Beta(40, 70), pk.Poisson, [3, 1, 2]),
+        lambda: weighted_mean(lambda r: stats.beta.pdf(r, 46, 70) * np.exp(-3 * r), 0, 1),
+    ),
     "the variance of a sine": (lambda: Var(Z.map(sympy.sin)), lambda: (1 - np.exp(-2)) / 2),
 }
 
@@ -89,6 +163,40 @@ VALUES = {
 def test_values(name):
     query, expected = VALUES[name]
     assert float(query()) == pytest.approx(expected(), rel=1e-8)
+
+
+OPERANDS = {
+    "ten gammas": [(pk.Gamma(10, rate=2), stats.gamma(10, scale=0.5))] * 10,
+    "ten Laplaces": [(pk.Laplace(0, 1), stats.laplace())] * 10,
+    "five t's": [(pk.StudentT(22), stats.t(22))] * 5,
+    "three betas": [(pk.Beta("91/2", 40), stats.beta(45.5, 40))] * 3,
+    "four bidders": [(pk.Gaussian(i, sd=1 + i), stats.norm(i, 1 + i)) for i in range(4)],
+}
+
+
+@pytest.mark.parametrize("name", OPERANDS)
+def test_the_mean_of_a_maximum(name):
+    operands = OPERANDS[name]
+    low, high = (
+        max(law.ppf(1e-13) for _, law in operands),
+        max(law.isf(1e-13) for _, law in operands),
+    )
+    t = np.linspace(low, high, 20_001)
+    right = low + integrate.simpson(1 - np.prod([law.cdf(t) for _, law in operands], axis=0), x=t)
+    assert float(E(pk.max_of([RV(model) for model, _ in operands]))) == pytest.approx(
+        right, rel=1e-7
+    )
+
+
+def test_the_least_of_ten_counts():
+    least = E(pk.min_of(iid(pk.Poisson("15/2"), 10)))
+    assert float(least) == pytest.approx((stats.poisson.sf(k, 7.5) ** 10).sum(), rel=1e-8)
+
+
+def test_a_tail_of_a_wide_extreme_is_a_product():
+    t = sympy.Symbol("t")
+    below = (R(1, 2) + sympy.atan(t) / sympy.pi) ** 5
+    assert pk.equivalent(P(pk.max_of(iid(pk.Cauchy(0, 1), 5)) <= t), below)
 
 
 def test_a_binomial_of_symbolic_size():

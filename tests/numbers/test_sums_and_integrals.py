@@ -194,7 +194,8 @@ def test_it_is_a_number_that_prints_as_its_integral():
 def test_an_integral_that_is_a_round_number_is_read_but_not_called_exact():
     half = certified_integral(density(x), x, 0, oo)
     assert (to_decimal(half, 3), check(half, "0.5").kind) == ("0.500", "rounded")
-    assert check(certified_integral(x * density(x), x, -oo, oo), "0.000").kind == "rounded"
+    assert check(certified_integral((x**2 - 1) * density(x), x, 0, oo), "0.000").kind == "rounded"
+    assert certified_integral(x * density(x), x, -oo, oo) == 0  # by symmetry
     with pytest.raises(UnsupportedError):
         check(half, "1/2")
 

@@ -194,7 +194,7 @@ def _waves(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | None:
     found = integral(kernel.rewrite(_WAVES, sympy.exp), span)
     degrees = [int(p.exp) for p in found.atoms(sympy.Pow) if p.exp.is_Integer and p.has(sympy.I)]
     pay(200 * size(found) + 10 * size(found) ** 2 + 300 * sum(n * n for n in degrees))
-    return found if kernel.has(sympy.I) else found.as_real_imag()[0]
+    return found if kernel.has(sympy.I) else sympy.expand_complex(found).as_real_imag()[0]
 
 
 def _power_and_gamma(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | None:
