@@ -38,8 +38,11 @@ class _Budget:
 _open: ContextVar[_Budget | None] = ContextVar("budget", default=None)
 
 
-def bounded(function: Callable[A, R]) -> Callable[A, R]:
-    """Give a public function a budget: its `limit=`, or that of the call that it is part of."""
+def bounded(function: Callable[A, R], finish: Callable[[R], R] | None = None) -> Callable[A, R]:
+    """Give a public function a budget: its `limit=`, or that of the call that it is part of.
+
+    `finish` gets the result of a call that is part of no other.
+    """
     adjustable = "limit" in (function.__kwdefaults__ or ())
 
     @wraps(function)
@@ -49,9 +52,10 @@ def bounded(function: Callable[A, R]) -> Callable[A, R]:
         limit = options.get("limit", DEFAULT_LIMIT) if adjustable else DEFAULT_LIMIT
         token = _open.set(_Budget(_whole(limit), adjustable))
         try:
-            return function(*arguments, **options)
+            result = function(*arguments, **options)
         finally:
             _open.reset(token)
+        return finish(result) if finish else result
 
     return call
 

@@ -15,6 +15,7 @@ from probkit.distributions.counting import as_whole, first_from, only_if_whole, 
 from probkit.distributions.finite import exactly_ordered, read_operand
 from probkit.distributions.infinite import Infinite
 from probkit.errors import UndefinedError
+from probkit.numbers.answers import answering
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import compare, sign
 from probkit.numbers.conversion import Number
@@ -59,7 +60,7 @@ class Countable(Infinite[int]):
         """The whole numbers outside which there is no mass."""
         return sympy.Range(self.least, self.most + 1)
 
-    @bounded
+    @answering
     def pmf(self, x: object) -> sympy.Expr:
         """P(X = x); 0 off the support."""
         return self._at(read_operand(x, numeric=True))

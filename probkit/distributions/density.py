@@ -9,13 +9,14 @@ from fractions import Fraction
 from random import Random
 from typing import TYPE_CHECKING, Any, cast
 
-from probkit.budget import bounded, spend
+from probkit.budget import spend
 from probkit.distributions.data import vector
 from probkit.distributions.infinite import Infinite
 from probkit.distributions.parameters import POSITIVE_COUNT, read_vector
 from probkit.distributions.protocol import Distribution
 from probkit.distributions.special import binomial
 from probkit.errors import InputError, UndefinedError, UnsupportedError
+from probkit.numbers.answers import answering
 from probkit.numbers.arithmetic import expression, total
 from probkit.numbers.comparison import pay_for_signs
 from probkit.numbers.conversion import Number, NumberLike, exact, infinite_sign
@@ -63,7 +64,7 @@ class Density(Infinite[float]):
         """The interval outside which the density is 0."""
         return sympy.Interval(*self.bounds)
 
-    @bounded
+    @answering
     def pdf(self, x: NumberLike) -> sympy.Expr:
         """The density at x; 0 off the support."""
         return self._at(exact(x))
@@ -219,7 +220,7 @@ class VectorDensity(Infinite[tuple[float, ...]]):
             )
         return tuple(map(expression, x))
 
-    @bounded
+    @answering
     def pdf(self, x: Any) -> sympy.Expr:
         """The density at the point x; 0 off the support."""
         return self._at(read_vector(x, "the point"))

@@ -19,6 +19,7 @@ from probkit.distributions.data import label, number
 from probkit.distributions.parameters import COUNT
 from probkit.distributions.protocol import Distribution, T_co, W_co
 from probkit.errors import InputError, UnsupportedError
+from probkit.numbers.answers import answering
 from probkit.numbers.arithmetic import expression, power, ratio, settled, total
 from probkit.numbers.comparison import compare, representatives, sign
 from probkit.numbers.conversion import Number, as_outcome, exact, is_number
@@ -168,7 +169,7 @@ class Finite(Distribution[T_co, W_co]):
     def _read_datum(self, observation: Any) -> Any:
         return number(observation) if self.is_numeric else label(observation)
 
-    @bounded
+    @answering
     def pmf(self, x: object) -> W_co:
         """P(X = x); 0 off the support."""
         outcome = read_operand(x, self.is_numeric)

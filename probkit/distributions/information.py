@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from probkit.budget import bounded, spend
+from probkit.budget import spend
 from probkit.distributions.bayes import as_finite
 from probkit.distributions.categorical import weighted
 from probkit.distributions.countable import Countable
@@ -14,6 +14,7 @@ from probkit.distributions.finite import Finite, merged
 from probkit.distributions.infinite import Infinite, symbols_of_point
 from probkit.distributions.protocol import Distribution, information
 from probkit.errors import InputError, UndefinedError, UnsupportedError
+from probkit.numbers.answers import answering
 from probkit.numbers.arithmetic import expression, total
 from probkit.numbers.comparison import pay_for_signs, sign
 from probkit.numbers.conversion import Number, NumberLike
@@ -24,7 +25,7 @@ from probkit.numbers.notation import show
 Model = Distribution[Any, Any] | Mapping[Any, NumberLike]
 
 
-@bounded
+@answering
 def cross_entropy(p: Model, q: Model, base: NumberLike = 2) -> sympy.Expr:
     """-E[log q(X)] for X from p; `oo` if q rules out something that p allows.
 
@@ -37,7 +38,7 @@ def cross_entropy(p: Model, q: Model, base: NumberLike = 2) -> sympy.Expr:
     )
 
 
-@bounded
+@answering
 def kl_divergence(p: Model, q: Model, base: NumberLike = 2) -> sympy.Expr:
     """E[log p(X) - log q(X)] for X from p; `oo` if q rules out something that p allows.
 

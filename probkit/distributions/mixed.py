@@ -6,12 +6,12 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from random import Random
 from typing import Any
 
-from probkit.budget import bounded
 from probkit.display import listed
 from probkit.distributions.density import Density, read_bound
 from probkit.distributions.finite import exactly_ordered
 from probkit.distributions.infinite import Infinite
 from probkit.errors import UndefinedError, UnsupportedError
+from probkit.numbers.answers import answering
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import compare, sign
 from probkit.numbers.conversion import Number, NumberLike, exact
@@ -70,12 +70,12 @@ class Mixed(Infinite[float]):
 
         return indicator
 
-    @bounded
+    @answering
     def pmf(self, x: NumberLike) -> sympy.Expr:
         """P(X = x), which is 0 except at the points that have mass."""
         return self._weighted(self._where(expression(exact(x)), sympy.Eq), sympy.S.Zero)
 
-    @bounded
+    @answering
     def pdf(self, x: NumberLike) -> sympy.Expr:
         """The slope of the cdf between its jumps. It integrates to less than 1."""
         return self._result(self._share * self.density.pdf(x))

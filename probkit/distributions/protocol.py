@@ -13,6 +13,7 @@ from probkit.distributions.moments import shifted_moment
 from probkit.distributions.parameters import COUNT, PROBABILITY, Range
 from probkit.distributions.special import raised
 from probkit.errors import InputError, UndefinedError, UnsupportedError
+from probkit.numbers.answers import answering
 from probkit.numbers.arithmetic import expression, power, product_of_powers, settled, square_root
 from probkit.numbers.comparison import is_zero, sign
 from probkit.numbers.conversion import (
@@ -116,7 +117,7 @@ class Distribution(Value, Generic[T_co, W_co], metaclass=_Abstract):
     def _read_datum(self, observation: Any) -> Any:
         return number(observation)
 
-    @bounded
+    @answering
     def cdf(self, x: Any) -> W_co:
         """P(X <= x)."""
         result: W_co = self._result(int(end > 0) if (end := infinite_sign(x)) else self._cdf(x))
@@ -125,7 +126,7 @@ class Distribution(Value, Generic[T_co, W_co], metaclass=_Abstract):
     def _cdf(self, x: Any) -> Number:
         raise self._lacks("a cdf")
 
-    @bounded
+    @answering
     def quantile(self, q: NumberLike) -> T_co:
         """The least x of the support with `cdf(x) >= q`."""
         result: T_co = self._quantile(PROBABILITY.read(q, "q"))
@@ -142,7 +143,7 @@ class Distribution(Value, Generic[T_co, W_co], metaclass=_Abstract):
     def mean(self: Distribution[int | float | Fraction, W]) -> W: ...
     @overload
     def mean(self: Distribution[tuple[Any, ...], W]) -> tuple[W, ...]: ...
-    @bounded
+    @answering
     def mean(self) -> Any:
         """E[X]; for a vector, a tuple."""
         return self._each(self._mean())
@@ -154,7 +155,7 @@ class Distribution(Value, Generic[T_co, W_co], metaclass=_Abstract):
     def variance(self: Distribution[int | float | Fraction, W]) -> W: ...
     @overload
     def variance(self: Distribution[tuple[Any, ...], W]) -> tuple[W, ...]: ...
-    @bounded
+    @answering
     def variance(self) -> Any:
         """E[(X - E[X])²]; for a vector, that of each component."""
         return self._each(self._variance())
@@ -166,7 +167,7 @@ class Distribution(Value, Generic[T_co, W_co], metaclass=_Abstract):
     def sd(self: Distribution[int | float | Fraction, W]) -> sympy.Expr: ...
     @overload
     def sd(self: Distribution[tuple[Any, ...], W]) -> tuple[sympy.Expr, ...]: ...
-    @bounded
+    @answering
     def sd(self) -> Any:
         """The square root of the variance."""
         spread = self._each(self._variance())
@@ -212,7 +213,7 @@ class Distribution(Value, Generic[T_co, W_co], metaclass=_Abstract):
         if not self.is_numeric:
             raise InputError(f"{what} needs outcomes that are numbers, unlike those of {self!r}")
 
-    @bounded
+    @answering
     def moment(self, order: NumberLike, *, central: bool = False) -> W_co:
         """E[X^order] or, if `central`, E[(X - E[X])^order]. The order may be a symbol."""
         self._require_numbers("a moment")
@@ -231,7 +232,7 @@ class Distribution(Value, Generic[T_co, W_co], metaclass=_Abstract):
     def _raw_moment(self, order: Any) -> Number:
         return self._expect(lambda x: power(x, order))
 
-    @bounded
+    @answering
     def mgf(self, t: NumberLike) -> sympy.Expr:
         """E[exp(t X)], which is `oo` outside its range."""
         self._require_numbers("an mgf")
@@ -240,7 +241,7 @@ class Distribution(Value, Generic[T_co, W_co], metaclass=_Abstract):
     def _mgf(self, t: sympy.Expr) -> Number:
         return self._expect(lambda x: sympy.exp(t * expression(x)))
 
-    @bounded
+    @answering
     def pgf(self, t: NumberLike) -> sympy.Expr:
         """E[t^X], of a count. Past its radius of convergence it is `oo`, or has no value."""
         if not self._is_count():
@@ -259,7 +260,7 @@ class Distribution(Value, Generic[T_co, W_co], metaclass=_Abstract):
         """Every outcome of greatest mass or density."""
         raise self._lacks("its modes")
 
-    @bounded
+    @answering
     def entropy(self, base: NumberLike = 2) -> sympy.Expr:
         """-E[log p(X)], in bits unless another base is given. Of a density, it is differential."""
         return information(self._entropy(), base, self.conditions())
@@ -268,7 +269,7 @@ class Distribution(Value, Generic[T_co, W_co], metaclass=_Abstract):
     def _entropy(self) -> sympy.Expr:
         """In nats."""
 
-    @bounded
+    @answering
     def perplexity(self) -> sympy.Expr:
         """2 ** entropy: the size of a uniform choice that is as hard to guess."""
         return exp_of(self._entropy())
@@ -282,7 +283,7 @@ class Distribution(Value, Generic[T_co, W_co], metaclass=_Abstract):
         """The log-likelihood of many values, if there is a quicker way than one at a time."""
         return None
 
-    @bounded
+    @answering
     def likelihood(self, data: Data) -> W_co:
         """The product of the masses or densities of independent observations."""
         counts = +tally(data, self._read_datum)
@@ -291,7 +292,7 @@ class Distribution(Value, Generic[T_co, W_co], metaclass=_Abstract):
         result: W_co = self._out(value)
         return result
 
-    @bounded
+    @answering
     def log_likelihood(self, data: Data) -> sympy.Expr:
         """The natural logarithm of the likelihood, exactly; `-oo` if that is 0."""
         counts = +tally(data, self._read_datum)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from probkit.budget import DEFAULT_LIMIT, bounded
 from probkit.errors import InputError
+from probkit.numbers.answers import answering
 
 if TYPE_CHECKING:
     import sympy
@@ -127,7 +128,7 @@ def derive_moments(
     return by_moments(model, data, parameters)
 
 
-@bounded
+@answering
 def fisher_information(
     model: Single, *, parameters: Parameters = None
 ) -> sympy.Expr | sympy.ImmutableMatrix:

@@ -21,6 +21,11 @@ from probkit.numbers.notation import latex, show
 _FIRST_BITS = 24
 
 
+def as_float(ball: arb, bits: int) -> sympy.Float:
+    mantissa, exponent = map(int, ball.mid().man_exp())
+    return sympy.Float((int(mantissa < 0), abs(mantissa), exponent), precision=bits)
+
+
 class Certified(sympy.Expr):  # type: ignore[misc]  # sympy has no types
     """A real number that gives a ball around itself by `_ball_`."""
 
@@ -32,8 +37,7 @@ class Certified(sympy.Expr):  # type: ignore[misc]  # sympy has no types
         for extra in (8, 64, 300):
             found = enclose(self, bits + extra)
             if found.is_finite() and found.rel_accuracy_bits() >= bits:
-                mantissa, exponent = map(int, found.mid().man_exp())
-                return sympy.Float((int(mantissa < 0), abs(mantissa), exponent), precision=bits)
+                return as_float(found, bits)
             if bits < _FIRST_BITS:  # sympy is only guessing at a sign
                 return None
         raise UnsupportedError(f"cannot certify the digits of {named(self)}")

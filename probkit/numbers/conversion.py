@@ -117,6 +117,8 @@ def _read_float(value: Any, *, measured: bool) -> Fraction:
 def _read_expression(value: sympy.Basic, *, measured: bool) -> Number:
     if not isinstance(value, sympy.Expr) or value.is_Matrix:
         raise InputError(f"{value} is not a number")
+    if held := value.atoms(sympy.UnevaluatedExpr):
+        value = value.xreplace({part: part.args[0] for part in held})
     if floats := value.atoms(sympy.Float):
         # A Float of more than double precision has more digits than its float().
         doubles = {f: float(f) if f._prec <= 53 else f for f in floats}

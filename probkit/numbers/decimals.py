@@ -40,7 +40,7 @@ def constant(value: NumberLike) -> Number:
     return number
 
 
-def _balls(value: sympy.Expr, bits: int) -> Iterator[arb]:
+def balls(value: sympy.Expr, bits: int) -> Iterator[arb]:
     """Ever narrower balls around a constant."""
     from probkit.numbers.enclosure import enclose
 
@@ -56,7 +56,7 @@ def _rough_magnitude(value: Number) -> int:
         return floor(float_log(value) / log(10) - 1e-5)
     from probkit.numbers.enclosure import precision
 
-    found = next(ball for ball in _balls(value, 16) if ball.rel_accuracy_bits() > 3)
+    found = next(ball for ball in balls(value, 16) if ball.rel_accuracy_bits() > 3)
     with precision(64):
         logarithm = float((found.lower().log() / flint.arb.const_log10()).lower())
     if abs(logarithm) > _MAX_MAGNITUDE:
@@ -86,7 +86,7 @@ def units(value: Number, unit: int, plus: Fraction = Fraction(0)) -> int:
     if sign(value) == 0:
         return 0
     bits = max(ceil((_rough_magnitude(value) + 1 - unit) * log(10, 2)), 0) + 4
-    for found in _balls(value, bits):
+    for found in balls(value, bits):
         with precision(bits + 128):
             scaled = found / flint.arb(10) ** unit + flint.fmpq(*plus.as_integer_ratio())
             if (whole := scaled.floor().unique_fmpz()) is not None:

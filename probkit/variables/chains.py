@@ -27,6 +27,7 @@ from probkit.engine.processes.questions import (
 )
 from probkit.engine.relations import Membership, read_beside
 from probkit.errors import InputError, LimitError, UndefinedError, UnsupportedError
+from probkit.numbers.answers import answering
 from probkit.numbers.conversion import (
     Number,
     NumberLike,
@@ -265,19 +266,19 @@ class MarkovChain(Immutable, Generic[S, W]):
 
     # Each of these four runs a rule, which the method of the same name with `_rule` makes.
 
-    @bounded
+    @answering
     def hit_probability(
         self, target: S | Set[S], *, before: S | Set[S] | None = None, limit: int = DEFAULT_LIMIT
     ) -> W:
         """The probability of ever reaching the target, without first meeting one of `before`."""
         return cast(W, self._hit_probability_rule(target, before=before).run())
 
-    @bounded
+    @answering
     def expected_steps(self, target: S | Set[S], *, limit: int = DEFAULT_LIMIT) -> W:
         """The mean time to reach the target: 0 from the target, sympy's `oo` if it may never."""
         return cast(W, self._expected_steps_rule(target).run())
 
-    @bounded
+    @answering
     def return_time(self, state: S, *, limit: int = DEFAULT_LIMIT) -> W:
         """The mean time from a state until the chain is next there; `oo` if it may never be."""
         return cast(W, self._return_time_rule(state).run())

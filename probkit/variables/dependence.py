@@ -14,6 +14,7 @@ from probkit.engine.measure import Counted, Measure, impossible, measure
 from probkit.engine.operations import Joint
 from probkit.engine.relations import Comparison
 from probkit.errors import InputError, UndefinedError, UnsupportedError
+from probkit.numbers.answers import answering
 from probkit.numbers.conversion import NumberLike
 from probkit.numbers.lazy import sympy
 from probkit.numbers.logarithms import in_base
@@ -93,7 +94,7 @@ def _nats(node: Node, condition: Condition) -> sympy.Expr:
     return sympy.expand_mul(sympy.Add(*terms) / whole.mass())
 
 
-@bounded
+@answering
 def entropy(
     x: Variable,
     /,
@@ -112,7 +113,7 @@ def entropy(
     return information(_nats(as_variable(x)._node, Condition.of(given)), base, ())
 
 
-@bounded
+@answering
 def mutual_information(
     x: Variable,
     y: Variable,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias, TypeVar, overload
 
-from probkit.budget import DEFAULT_LIMIT, bounded
+from probkit.budget import DEFAULT_LIMIT
 from probkit.engine.graph import Apply, Node, ancestors
 from probkit.engine.measure import Measure, impossible, measure
 from probkit.engine.operations import Formula, Lookup, Product
@@ -16,6 +16,7 @@ from probkit.engine.rules import Covariance, Mean, Probability
 from probkit.engine.samples.statistics import may_hold_samples
 from probkit.engine.unknowns.space import holds_unknowns
 from probkit.errors import InputError, UndefinedError, UnsupportedError
+from probkit.numbers.answers import answering
 from probkit.numbers.arithmetic import expression, settled, square_root
 from probkit.numbers.comparison import is_zero
 from probkit.numbers.conversion import Number, as_outcome
@@ -88,7 +89,7 @@ class Condition(NamedTuple):
 def P(*events: Event[W], given: Variable, limit: int = ...) -> RandomVariable[W, W]: ...
 @overload
 def P(*events: Event[W], given: Given[W] = None, limit: int = ...) -> W: ...
-@bounded
+@answering
 def P(*events: Event[Any], given: Any = None, limit: int = DEFAULT_LIMIT) -> Any:
     """The probability that all the events happen: P(A, B | C) is `P(A, B, given=C)`.
 
@@ -110,7 +111,7 @@ def P(*events: Event[Any], given: Any = None, limit: int = DEFAULT_LIMIT) -> Any
 def E(x: Quantity[W], /, *, given: Variable, limit: int = ...) -> RandomVariable[W, W]: ...
 @overload
 def E(x: Quantity[W], /, *, given: Given[W] = None, limit: int = ...) -> W: ...
-@bounded
+@answering
 def E(x: Any, /, *, given: Any = None, limit: int = DEFAULT_LIMIT) -> Any:
     """The expected value. Given a variable Y, it is a variable too: a function of Y.
 
@@ -132,7 +133,7 @@ def Cov(
 ) -> RandomVariable[W, W]: ...
 @overload
 def Cov(x: Quantity[W], y: Quantity[W], /, *, given: Given[W] = None, limit: int = ...) -> W: ...
-@bounded
+@answering
 def Cov(x: Any, y: Any, /, *, given: Any = None, limit: int = DEFAULT_LIMIT) -> Any:
     """The covariance, E[XY] - E[X] E[Y]."""
     first, second, condition = as_variable(x)._node, as_variable(y)._node, Condition.of(given)
@@ -149,14 +150,14 @@ def Cov(x: Any, y: Any, /, *, given: Any = None, limit: int = DEFAULT_LIMIT) -> 
 def Var(x: Quantity[W], /, *, given: Variable, limit: int = ...) -> RandomVariable[W, W]: ...
 @overload
 def Var(x: Quantity[W], /, *, given: Given[W] = None, limit: int = ...) -> W: ...
-@bounded
+@answering
 def Var(x: Any, /, *, given: Any = None, limit: int = DEFAULT_LIMIT) -> Any:
     """The variance, E[X²] - E[X]²."""
     x = as_variable(x)
     return Cov(x, x, given=given, limit=limit)
 
 
-@bounded
+@answering
 def SD(
     x: Quantity[Any], /, *, given: Given[Any] | Variable = None, limit: int = DEFAULT_LIMIT
 ) -> sympy.Expr:
@@ -165,7 +166,7 @@ def SD(
     return variance ** "1/2" if isinstance(variance, RandomVariable) else square_root(variance)
 
 
-@bounded
+@answering
 def Corr(
     x: Quantity[Any],
     y: Quantity[Any],

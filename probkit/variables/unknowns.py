@@ -10,6 +10,7 @@ from probkit.derivation.working import Derivation
 from probkit.engine.graph import OnGraph
 from probkit.engine.unknowns.space import Unknown
 from probkit.errors import InputError
+from probkit.numbers.answers import answering
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.conversion import Number, NumberLike, exact
 from probkit.numbers.lazy import sympy
@@ -78,7 +79,7 @@ def _deduction(amount: NumberLike, facts: Facts) -> Deduction:
     return Deduction(_amount(amount), [Fact(*map(_amount, fact)) for fact in facts.items()])
 
 
-@bounded
+@answering
 def deduce(amount: NumberLike, facts: Facts, *, limit: int = DEFAULT_LIMIT) -> Number:
     """The value that an amount has in every probability space that satisfies the facts.
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from random import Random
 from typing import Any
 
-from probkit.budget import bounded, spend
+from probkit.budget import spend
 from probkit.distributions.countable import BALL_BITS, Balls, Countable
 from probkit.distributions.families.geometric import Geometric
 from probkit.distributions.families.negative_binomial import NegativeBinomial
@@ -25,6 +25,7 @@ from probkit.engine.relations import Comparison, Endless
 from probkit.engine.rules import Probability
 from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.algebra import cancelled, factored
+from probkit.numbers.answers import answering
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import compare
 from probkit.numbers.conversion import Number, infinite_sign
@@ -87,7 +88,7 @@ class WaitingTime(Countable):
     def _never(self) -> sympy.Expr:
         return self._chance(Endless("==", 1))
 
-    @bounded
+    @answering
     def pmf(self, x: object) -> sympy.Expr:
         return self._never if infinite_sign(x) > 0 else super().pmf(x)
 
