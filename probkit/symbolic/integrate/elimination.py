@@ -87,6 +87,7 @@ class Eliminator(NamedTuple):
 
     def without(self, x: sympy.Symbol, cell: Cell, value: sympy.Expr) -> Parts:
         method = self._between_bounds if x in self.splitter.reals else self._summed
+        spend(30 * size(value), "this integral", TOO_MANY_CASES)
         steps = steps_left() // 4 if self.is_brief else steps_left()
         try:
             return iter(within(steps, lambda: list(method(x, cell, value))))
