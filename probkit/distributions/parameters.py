@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from probkit.budget import spend
@@ -41,9 +42,10 @@ class Range(NamedTuple):
 
     def read(self, value: NumberLike, name: str) -> Number:
         number = exact(value)
-        if not self.admits(number):
+        is_formula = has_symbols(number)
+        if not (_admits_formula(self, number) if is_formula else self.admits(number)):
             raise InputError(f"{name} must be {self.description}, not {show(number)}")
-        if is_symbolic(number) and not has_symbols(number):  # an end has one spelling
+        if not is_formula and is_symbolic(number):  # an end has one spelling
             ends = (end for end in (self.low, self.high) if end is not None)
             return next((exact(end) for end in ends if sign(number - end) == 0), number)
         return number
@@ -61,6 +63,10 @@ class Range(NamedTuple):
         if self.high is not None:
             found.append(value <= self.high)
         return [condition for condition in found if condition is not sympy.true]
+
+
+# The children of one variable all ask about the same symbol.
+_admits_formula = lru_cache(maxsize=256)(Range.admits)
 
 
 def _may_be_whole(value: Number) -> bool:

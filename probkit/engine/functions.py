@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 from probkit.distributions.categorical import Categorical, weighted
@@ -26,6 +27,13 @@ def as_function(value: Any) -> Callable[[Any], Any]:
     """An argument that must be a function. One that cannot be hashed is wrapped so that it can."""
     if not callable(value):
         raise InputError(f"expected a function, not {literal(value)}")
+    if type(value) is FunctionType and value.__code__.co_argcount > 1 + len(
+        value.__defaults__ or ()
+    ):
+        raise InputError(
+            "the function is called with one value, which for several variables is a tuple: "
+            "write lambda v: v[0] + v[1] for lambda x, y: x + y"
+        )
     return value if type(value).__hash__ else lambda outcome: value(outcome)  # type: ignore[no-any-return, truthy-function]  # __hash__ may be None
 
 

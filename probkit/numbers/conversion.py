@@ -117,6 +117,8 @@ def _read_float(value: Any, *, measured: bool) -> Fraction:
 def _read_expression(value: sympy.Basic, *, measured: bool) -> Number:
     if not isinstance(value, sympy.Expr) or value.is_Matrix:
         raise InputError(f"{value} is not a number")
+    if value.is_Symbol and value.is_real:
+        return value
     if held := value.atoms(sympy.UnevaluatedExpr):
         value = value.xreplace({part: part.args[0] for part in held})
     if floats := value.atoms(sympy.Float):
@@ -127,8 +129,6 @@ def _read_expression(value: sympy.Basic, *, measured: bool) -> Number:
         )
     if value.is_Rational:
         return coprime_fraction(int(value.p), int(value.q))
-    if value.is_Symbol and value.is_real:
-        return value
     if value.has(sympy.nan, sympy.zoo) or _is_off_the_line(value):
         raise InputError(f"{named(value)} is not a finite real number")
     return value

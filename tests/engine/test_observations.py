@@ -77,14 +77,23 @@ def test_a_mixture_with_unknown_rates_against_a_grid():
     assert close(E(rate, given=seen), table.sum(1) @ k / 10 / table.sum())
 
 
-def test_a_change_point_against_gamma_integrals():
-    change, seen = published.change_point(COUNTS)
+def test_a_change_point_in_100_counts_against_gamma_integrals():
+    counts, times = (
+        np.random.default_rng(1).poisson([3] * 37 + [1] * 63).tolist(),
+        np.arange(1, 101),
+    )
+    change, seen = published.change_point(counts)
 
-    def evidence(counts):
-        return special.factorial(sum(counts)) / (len(counts) + 1.0) ** (sum(counts) + 1)
+    def log_evidence(part):
+        return special.gammaln(sum(part) + 1) - (sum(part) + 1) * np.log(len(part) + 1)
 
-    weights = np.array([evidence(COUNTS[:t]) * evidence(COUNTS[t:]) for t in range(1, 31)])
-    assert close(E(change, given=seen), weights @ np.arange(1, 31) / weights.sum())
+    weights = special.softmax([log_evidence(counts[:t]) + log_evidence(counts[t:]) for t in times])
+    assert close(E(change, given=seen), weights @ times)
+
+
+def test_a_function_of_several_arguments_is_told_of_the_tuple():
+    with pytest.raises(pk.InputError, match="tuple"):
+        pk.joint(U, U).then(lambda a, b: pk.Poisson(a + b))
 
 
 @pytest.mark.parametrize(("length", "kind"), list(product([6, 200], ["Poisson", "Gaussian"])))

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 
 _ADVICE = "use sympy.exp for math.exp, sympy.Eq for ==, and sympy.Piecewise for if and else"
-_STEPS_TO_TRACE = 600
+_STEPS_TO_TRACE = 200
 _TOO_MANY = "calling the function on symbols", "give its argument fewer values"
 # To these, a symbol is an indeterminate and no number: gcd(k, 3) is 1.
 _FORMAL = ("sympy.polys", "sympy.ntheory")
@@ -186,6 +186,8 @@ class _Trace(Watch):
         kept = gaps_of(_numbers_in(result))
         met = gaps_of(self.formulas)
         met += [gap for d in self.divisors for gap in gaps_of_power(d, sympy.S.NegativeOne)]
+        if not met:
+            return kept
         # A gap that is still in the result is already limited to the piece that has it.
         present = _comparisons(gaps_of(list(_parts(_numbers_in(result)))))
         cancelled = [gap for gap in met if not _comparisons([gap]) <= present]
@@ -221,6 +223,12 @@ def _numbers_in(result: Any) -> list[Any]:
     )
 
 
+def _symbols_in(value: Any) -> set[sympy.Symbol]:
+    if isinstance(value, tuple):
+        return set().union(*map(_symbols_in, value))
+    return value.free_symbols if is_symbolic(value) else set()
+
+
 def traced(
     function: Callable[[Any], Any],
     value: Any,
@@ -228,8 +236,7 @@ def traced(
     read: Callable[[Any], Any] = lambda result: result,
 ) -> tuple[Any, list[Gap]]:
     """The function's result at a value that may hold symbols, after `read`, and its gaps."""
-    symbols = sympy.Tuple(*filter(has_symbols, sympy.flatten([value]))).free_symbols
-    if not symbols:
+    if not (symbols := _symbols_in(value)):
         return read(called(watched(function, value), value)), []
     spend(_STEPS_TO_TRACE, *_TOO_MANY)
     trace = _Trace(symbols)
@@ -244,6 +251,7 @@ def traced(
         trace.faults.append("looks the symbol up in a set or a mapping")
     if trace.faults:
         raise _refusal(f"it {trace.faults[0]}")
+    spend(_STEPS_TO_TRACE * len([*trace.formulas, *_numbers_in(result)[1:]]), *_TOO_MANY)
     gaps = trace.gaps(result)
     # The functions that one line of a loop makes share their code.
     key = getattr(function, "__code__", function), fingerprint(result)
@@ -253,7 +261,7 @@ def traced(
     constants = sympy.Tuple(*trace.formulas).atoms(sympy.Rational)
     points = latents.points(symbols, constants) if latents else islice(sample_points(symbols), 6)
     for point in points:
-        spend(2 * _STEPS_TO_TRACE, *_TOO_MANY)
+        spend(6 * _STEPS_TO_TRACE, *_TOO_MANY)
         if any(sympy.sympify(gap.where).xreplace(point) is sympy.true for gap in gaps):
             continue
         number = _each(lambda part, point=point: part.xreplace(point), value)  # type: ignore[misc]  # binds point
