@@ -327,6 +327,7 @@ class Finite(Distribution[T_co, W_co]):
         return list(map(owners.__getitem__, tickets))
 
     @cached_property
+    @bounded
     def _masses(self) -> Hashable:
         if self.table_cost() is None:
             return type(self), self._key()
@@ -355,7 +356,11 @@ class Finite(Distribution[T_co, W_co]):
 
 
 def _expanded(mass: Number) -> Number:
-    return mass if isinstance(mass, Fraction) else sympy.expand(mass)
+    if isinstance(mass, Fraction):
+        return mass
+    from probkit.numbers.algebra import expanded
+
+    return expanded(mass)
 
 
 def _decimal(mass: Number) -> str:

@@ -97,9 +97,12 @@ def read_masses(masses: Iterable[tuple[object, NumberLike]]) -> list[Number]:
     mass = total(numbers)
     if isinstance(mass, Fraction):
         valid = mass == 1
+    elif len(mass.free_symbols) > 1:
+        from probkit.numbers.algebra import expanded
+
+        valid = expanded(mass - 1).is_nonzero is not True
     else:
-        valid = len(mass.free_symbols) > 1 or provably_zero(mass - 1)
-        valid = valid and sympy.expand(mass - 1).is_nonzero is not True
+        valid = provably_zero(mass - 1)
     if not valid:
         raise InputError(
             f"the masses sum to {show(mass)}, not 1: correct them, or use "

@@ -136,7 +136,9 @@ def _read_expression(value: sympy.Basic, *, measured: bool) -> Number:
 
 def _is_off_the_line(value: sympy.Expr) -> bool:
     """sympy finds that from the value's digits, which may take long, so its parts go first."""
-    if value.has(sympy.oo, -sympy.oo) and value.is_infinite:
+    from probkit.numbers.algebra import is_finite_formula
+
+    if value.has(sympy.oo, -sympy.oo) and not is_finite_formula(value) and value.is_infinite:
         return True
     partial = sympy.log, sympy.asin, sympy.acos, sympy.acosh, sympy.atanh, sympy.LambertW
     roots = (power for power in value.atoms(sympy.Pow) if not power.exp.is_Integer)

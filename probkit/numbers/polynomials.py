@@ -39,7 +39,8 @@ def _degree(polynomial: fmpq_mpoly) -> int:
     return max(int(polynomial.total_degree()), 0)
 
 
-def _times(a: fmpq_mpoly, b: fmpq_mpoly) -> fmpq_mpoly:
+def times(a: fmpq_mpoly, b: fmpq_mpoly) -> fmpq_mpoly:
+    """The product, paid for first."""
     if a.is_one() or b.is_one():
         return b if a.is_one() else a
     width = 1 + a.context().nvars() // 30
@@ -47,7 +48,8 @@ def _times(a: fmpq_mpoly, b: fmpq_mpoly) -> fmpq_mpoly:
     return a * b
 
 
-def _power(base: fmpq_mpoly, n: int) -> fmpq_mpoly:
+def raised(base: fmpq_mpoly, n: int) -> fmpq_mpoly:
+    """The power, paid for first."""
     if n == 1 or base.is_one() or base.is_zero():
         return base
     bits = max(c.height_bits() for c in base.coeffs()) - 1 + (len(base) - 1).bit_length()
@@ -247,13 +249,13 @@ class Field:
         if b == d:
             return a + c, b
         only_b, only_d = _coprime(b, d)
-        return _times(a, only_d) + _times(c, only_b), _times(b, only_d)
+        return times(a, only_d) + times(c, only_b), times(b, only_d)
 
     def _product(self, powers: Powers) -> Quotient:
         top = bottom = self._one
         for base, n in powers:
             above, below = self.quotient(base)[:: 1 if n > 0 else -1]
-            top, bottom = _times(top, _power(above, abs(n))), _times(bottom, _power(below, abs(n)))
+            top, bottom = times(top, raised(above, abs(n))), times(bottom, raised(below, abs(n)))
         if bottom.is_zero():
             raise ZeroDivisionError
         return (top / bottom, self._one) if bottom.is_constant() else (top, bottom)
@@ -305,17 +307,17 @@ class RationalFunction:
     def __add__(self, other: RationalFunction) -> RationalFunction:
         if self.bottom == other.bottom:
             return RationalFunction(self.top + other.top, self.bottom)
-        top = _times(self.top, other.bottom) + _times(other.top, self.bottom)
-        return RationalFunction(top, _times(self.bottom, other.bottom))
+        top = times(self.top, other.bottom) + times(other.top, self.bottom)
+        return RationalFunction(top, times(self.bottom, other.bottom))
 
     def __rsub__(self, other: int) -> RationalFunction:
         return RationalFunction(other * self.bottom - self.top, self.bottom)
 
     def __mul__(self, other: RationalFunction) -> RationalFunction:
-        return RationalFunction(_times(self.top, other.top), _times(self.bottom, other.bottom))
+        return RationalFunction(times(self.top, other.top), times(self.bottom, other.bottom))
 
     def __truediv__(self, other: RationalFunction) -> RationalFunction:
-        return RationalFunction(_times(self.top, other.bottom), _times(self.bottom, other.top))
+        return RationalFunction(times(self.top, other.bottom), times(self.bottom, other.top))
 
 
 def _rational(number: fmpq) -> sympy.Rational:

@@ -27,7 +27,7 @@ SECONDS, BYTES = 5, 2**30
 SIZES = [1, 2, 3, 5, 10, 30, 100, 300, 1000, 10**4, 10**5, 10**6]
 
 # In a template each N is a size, Q a probability, D a distribution, X and Y are variables,
-# G is a function and C a child.
+# G is a function, C a child and W a probability that is not rational.
 COUNTS = [
     "Die(N)",
     "Binomial(N, Q)",
@@ -38,6 +38,9 @@ COUNTS = [
     "NegativeBinomial(N, Q, counting='failures')",
     "NegativeBinomial(N, p, counting='trials')",
     "Hypergeometric(population=3 * 10**6, successes=N, draws=N)",
+    "Binomial(N, W)",
+    "Categorical.from_counts({k: (lambda v: G)(k) ** 2 for k in range(1, min(N, 1000) + 1)})",
+    "Categorical.from_counts({k: 1 / sqrt(k) for k in range(1, min(N, 1000) + 1)})",
 ]
 DENSITIES = [
     "Uniform(0, N)",
@@ -89,6 +92,7 @@ VARIABLES = [
     "RV(Poisson(N)).then(lambda m: Binomial(m, Q))",
     "RV(Die(N)).then(lambda m: Binomial(m, Q))",
     "RV(Die(N)).then(Poisson)",
+    "RV(Die(N)).then(lambda u: C)",
     "RV(Die(N)).then(lambda m: Gaussian(m, sd=1))",
     "RV(Dirichlet([N] * (N + 1)))[0]",
     "RV(Multinomial(N, [R(1, 4)] * 4))[1]",
@@ -143,11 +147,12 @@ def call_of(seed):
         "D": COUNTS + DENSITIES,
         "G": FUNCTIONS,
         "C": CHILDREN,
+        "W": ["1 / sqrt(N + 1)", "1 - exp(-R(N, N))", "s / (N + s + t**2 + p**2)"],
     }
     choices |= {"N": SIZES[: random.randint(3, len(SIZES))], "Q": ["R(1, N + 1)", "R(2, 5)"]}
 
     def filled(template):
-        words = re.split(r"\b([XYDNQGC])\b", str(template))
+        words = re.split(r"\b([XYDNQGCW])\b", str(template))
         return "".join(filled(random.choice(choices[w])) if w in choices else w for w in words)
 
     return filled(random.choice(CALLS))

@@ -133,3 +133,14 @@ def test_conjugate_models_stay_in_closed_form():
     assert P(kept == 10) == sympy.exp(-20) * 20**10 / sympy.factorial(10)
     votes = RV(pk.Beta(277, 300)).then(lambda q: pk.Binomial(4000, q))
     assert close(P(votes > 2000), stats.betabinom.sf(2000, 4000, 277, 300))
+
+
+def test_a_logistic_child_of_a_die():
+    faces = np.arange(1, 7)
+    chances = special.expit(faces)
+    D = RV(pk.Die(6))
+    few, many = (D.then(lambda u, n=n: pk.Binomial(n, 1 / (1 + sympy.exp(-u)))) for n in (10, 300))
+    assert float(P(few > 8)) == pytest.approx(stats.binom.sf(8, 10, chances).mean())
+    assert P(few >= 0) == 1
+    weights = stats.binom.pmf(280, 300, chances)
+    assert float(E(D, given=many == 280)) == pytest.approx(faces @ weights / weights.sum())

@@ -105,6 +105,12 @@ def test_a_softmax_table():
     assert float(table.entropy()) == pytest.approx(-sum(m * mpmath.log(m, 2) for m in masses))
 
 
+def test_a_table_of_square_roots():
+    table = Categorical.from_counts({k: 1 / sympy.sqrt(k) for k in range(1, 13)})
+    weights = [k**-0.5 for k in range(1, 13)]
+    assert float(table.cdf(3)) == pytest.approx(sum(weights[:3]) / sum(weights))
+
+
 def test_a_mass_with_millions_of_digits_is_held_as_it_is_written():
     mass = Poisson(10**6).pmf(10**6)
     assert to_decimal(mass) == "0.000398942"

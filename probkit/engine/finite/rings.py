@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import reduce
 from math import gcd, prod
 from typing import Any, TypeAlias
 
@@ -45,11 +46,8 @@ class Ring:
         """The weights that are not 0, and their denominator."""
         table, scale = weights
         if type(next(iter(table.values()))) is not int:
-            parts = [self.quotient(mass) for mass in table.values()]
-            scale = least_common_multiple(bottom for _, bottom in parts)
-            table = dict(
-                zip(table, [top * (scale // bottom) for top, bottom in parts], strict=True)
-            )
+            tops, scale = _over_one_denominator([self.quotient(mass) for mass in table.values()])
+            table = dict(zip(table, tops, strict=True))
         if 0 in table.values():
             table = {outcome: weight for outcome, weight in table.items() if weight != 0}
         return table, scale
@@ -61,15 +59,19 @@ class Ring:
         if value.is_Pow and value.exp.is_Integer:
             if value.base.is_Add and value.exp > _MAX_POWER_TO_EXPAND and value.has(sympy.Dummy):
                 return self._unknown(value.base) ** int(value.exp), 1
+            # A common denominator of constants such as 1 + exp(-k) would have very many terms.
+            if value.base.is_Add and value.exp < 0 and value.is_number:
+                return self._unknown(1 / value.base) ** -int(value.exp), 1
             top, bottom = self.quotient(value.base)[:: 1 if value.exp > 0 else -1]
-            return top ** abs(int(value.exp)), bottom ** abs(int(value.exp))
+            return _power(top, abs(int(value.exp))), _power(bottom, abs(int(value.exp)))
         if not value.is_Add and not value.is_Mul:
             return self._unknown(value), 1
         parts = [self.quotient(part) for part in value.args]
         if value.is_Mul:
-            return prod(top for top, _ in parts), prod(bottom for _, bottom in parts)
-        scale = least_common_multiple(bottom for _, bottom in parts)
-        return sum(top * (scale // bottom) for top, bottom in parts), scale
+            tops, bottoms = zip(*parts, strict=True)
+            return reduce(_times, tops), reduce(_times, bottoms)
+        terms, scale = _over_one_denominator(parts)
+        return sum(terms), scale
 
     def likelihood(self, value: Number, many: bool) -> tuple[Weight, Weight]:
         """As `quotient`, for the mass or density of one of a few or `many` observations."""
@@ -84,14 +86,15 @@ class Ring:
             self._has_circuits = True
             return Circuit(value), 1
         # A rate such as k - 1 stays whole, or its powers would have many terms each.
-        powers = [factor.as_base_exp() for factor in sympy.Mul.make_args(value)]
-        rates = [
-            (b, n)
-            for b, n in powers
-            if b.is_Add and n.is_Integer and value.has(sympy.exp) and n > 0
-        ]
-        top, bottom = self.quotient(sympy.Mul(*[b**n for b, n in powers if (b, n) not in rates]))
-        return prod([self._unknown(base) ** int(n) for base, n in rates], start=top), bottom
+        top, rest = 1, []
+        for factor in sympy.Mul.make_args(value):
+            base, n = factor.as_base_exp()
+            if base.is_Add and n.is_Integer and n > 0 and value.has(sympy.exp):
+                top *= self._unknown(base) ** int(n)
+            else:
+                rest.append(factor)
+        above, below = self.quotient(sympy.Mul(*rest))
+        return top * above, below
 
     def _unknown(self, value: sympy.Expr) -> Weight:
         if self._has_circuits:
@@ -162,8 +165,29 @@ def least_common_multiple(weights: Iterable[Weight]) -> Weight:
     common: Weight = 1
     for weight in weights:
         if weight != common:
-            common = common * (weight // _gcd(common, weight))
+            common = _times(common, weight // _gcd(common, weight))
     return common
+
+
+def _over_one_denominator(parts: list[tuple[Weight, Weight]]) -> tuple[list[Weight], Weight]:
+    scale = least_common_multiple(bottom for _, bottom in parts)
+    return [_times(top, scale // bottom) for top, bottom in parts], scale
+
+
+def _times(a: Weight, b: Weight) -> Weight:
+    if type(a) is int or type(b) is int:
+        return a * b
+    from probkit.numbers.polynomials import times
+
+    return times(a, b)
+
+
+def _power(base: Weight, n: int) -> Weight:
+    if type(base) is int:
+        return base**n
+    from probkit.numbers.polynomials import raised
+
+    return raised(base, n)
 
 
 def multiplied(weights: list[Weight]) -> Weight:
