@@ -48,6 +48,11 @@ def require_number(value: Any) -> Any:
 class Measure(ABC):
     """Tuples of the targets' values, weighted by their probability together with the evidence."""
 
+    @property
+    def densities(self) -> int:
+        """How many of the values that are given count by their density."""
+        return 0
+
     @abstractmethod
     def mass(self) -> Number:
         """The probability of the evidence."""
@@ -67,6 +72,10 @@ class Measure(ABC):
     @abstractmethod
     def distribution(self) -> Distribution[Any, Any]:
         """The distribution of the only target, given the evidence."""
+
+    def stand_in_law(self) -> Distribution[Any, Any]:
+        """The distribution as a step to an answer: it must hold at every value of the symbols."""
+        return self.distribution()
 
     def mean(self) -> Number:
         """Of the only target, given the evidence."""

@@ -286,7 +286,7 @@ class DerivedDistribution(Rule):
 
     def run(self, *values: Number) -> Number:
         try:
-            return self.moment(measure([self.node], self.given).distribution())
+            return self.moment(measure([self.node], self.given).stand_in_law())
         except LimitError:  # so more steps are no remedy to offer
             raise InapplicableError from None
 
@@ -338,7 +338,10 @@ class ConditionalProbability(Rule):
         evidence = measure([], self.given)
         if evidence.mass() == 0:
             raise impossible()
-        return measure([], self.given, also=self.events).over(evidence)
+        both = measure([], self.given, also=self.events)
+        if both.densities > evidence.densities:  # the events rule out a point mass that is given
+            return evidence.mass() * 0
+        return both.over(evidence)
 
 
 class Linearity(Rule):

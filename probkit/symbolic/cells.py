@@ -253,6 +253,24 @@ def cell_of(conditions: Iterable[sympy.Basic]) -> Cell:
     return Cell().including(inequality(c.gts - c.lts, "=" not in c.rel_op) for c in plain) or Cell()
 
 
+def solved_equations(conditions: Iterable[sympy.Basic]) -> dict[sympy.Symbol, sympy.Expr]:
+    """Values for some symbols, in terms of the others, that meet equations such as p + q = 1."""
+    values: dict[sympy.Symbol, sympy.Expr] = {}
+    for equation in (c for c in conditions if isinstance(c, sympy.Eq) and not c.has(sympy.floor)):
+        if (amount := sympy.expand_mul((equation.lhs - equation.rhs).xreplace(values))) == 0:
+            continue
+        slopes = {x: amount.diff(x) for x in sympy.ordered(amount.free_symbols)}
+        x = next((x for x, slope in slopes.items() if slope.is_Rational and slope != 0), None)
+        if x is None:
+            raise UnsupportedError(
+                "the masses sum to 1 by an equation that cannot be solved: write one of them as 1 "
+                "minus the others"
+            )
+        root = {x: sympy.expand_mul(x - amount / slopes[x])}
+        values = {y: value.xreplace(root) for y, value in values.items()} | root
+    return values
+
+
 def without_floor(row: Inequality) -> Inequality | bool:
     """floor(y) >= 3 is y >= 3. Any other kind of row stays as it is."""
     (term, side), *others = row.direction

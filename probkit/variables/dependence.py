@@ -8,6 +8,7 @@ from typing import Any
 
 from probkit.budget import DEFAULT_LIMIT, bounded
 from probkit.distributions.finite import merged
+from probkit.distributions.infinite import Infinite
 from probkit.distributions.protocol import information
 from probkit.engine.graph import Apply, Node, components
 from probkit.engine.measure import Counted, Measure, impossible, measure
@@ -80,7 +81,10 @@ def _factorises(joint_law: Measure) -> bool:
 def _nats(node: Node, condition: Condition) -> sympy.Expr:
     def of(*nodes: Node) -> sympy.Expr:
         whole = nodes[0] if len(nodes) == 1 else Apply(Joint(), nodes)
-        return measure([whole], condition.events).distribution()._entropy()
+        law = measure([whole], condition.events).distribution()
+        if len(nodes) > 1 and isinstance(law, Infinite) and sympy.Add(*law.point()) == 1:
+            raise UndefinedError("a continuous variable that follows from another has no entropy")
+        return law._entropy()
 
     if condition.known is None:
         return of(node)

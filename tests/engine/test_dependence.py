@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 from sympy import Rational as R
+from sympy import symbols
 
 import probkit as pk
 from probkit import P, iid, independent, joint, max_of, min_of
@@ -20,6 +21,20 @@ def test_dependence_is_found_wherever_the_support_lies(low, high):
     middle = (R(low) + high) / 2
     assert not independent(max_of(u, v), u) and not independent(u + v, u < middle)
     assert independent(max_of(u, v), u < v) and independent(abs(u - middle), u < middle)
+
+
+def test_masses_in_two_symbols_sum_to_one():
+    p, q = symbols("p q")
+    coin, table = RV(pk.Bernoulli("1/2")), pk.Categorical({0: p, 1: q})
+    assert independent(coin, coin.then({0: table, 1: pk.Bernoulli(q)}))
+    assert not independent(coin, coin.then({0: table, 1: pk.Bernoulli(p)}))
+    split = RV(pk.Poisson(2)).then(lambda k: pk.Multinomial(k, [p, q]))
+    assert independent(split[0], split[1])
+    tosses = pk.trials(table)
+    first = tosses.wait_for(1)
+    assert independent(first, tosses.wait_for(1, times=2) - first)
+    # The sum over k of p^(k - 1) q / 2^k.
+    assert P(first < RV(pk.Geometric("1/2"))).subs({p: R(1, 3), q: R(2, 3)}) == R(2, 5)
 
 
 def test_independence_of_counts_and_of_tuples():

@@ -66,6 +66,7 @@ VALUES = {
         1,
     ),
     "a count as a key": (lambda: E(N.then(lambda k: {k + 1: "1/2", k - 3: "1/2"})), 2),
+    "events that rule out a point mass": (lambda: P(B == 1, U < 1, V < 1, given=B * Z == 0), 0),
     "one corner": (lambda: E(V, given=abs(U - V) == 0), R(1, 2)),
 }
 
@@ -98,6 +99,16 @@ FORMULAS = {
     ),
     "a divisor that is 0": (lambda: P(1 / (X - t) > 0), {(1,): sympy.nan, (R(3, 2),): R(5, 6)}),
     "equal rates": (lambda: E(T, given=T + RV(pk.Exponential(t)) == 1), {(3,): R(1, 2)}),
+    "the end of a support": (lambda: P(U > 0, given=t == U), {(0,): 0, (R(1, 2),): 1}),
+    "a divisor that is given": (lambda: E(U / T, given=t == T), {(2,): R(1, 4)}),
+    "a pair of parents that never occurs": (
+        lambda: P(pk.joint(X, X.then(pk.Die)).then(lambda v: pk.Uniform(v[1], v[0] + t)) < X + 1),
+        {(R(1, 2),): 1},
+    ),
+    "a density that flattens": (
+        lambda: (t * Z + 1).distribution().mean(),
+        {(0,): sympy.nan, (-2,): 1},
+    ),
     "a certain success": (lambda: P(RV(pk.Geometric(t)) > 1), {(1,): 0, (R(1, 3),): R(2, 3)}),
 }
 
@@ -116,6 +127,22 @@ TWO_WIDTHS = B.then({0: pk.Uniform(0, 1), 1: pk.Uniform(-1, 1)})
 WALK = pk.MarkovChain(lambda k: pk.Categorical.uniform([k - 1, k + 1]), start=1)
 
 REFUSALS = {
+    "a point mass that takes all": (
+        lambda: pk.max_of(U, t).distribution(),
+        UnsupportedError,
+        "another form where t >= 1",
+    ),
+    "a sample that flattens": (
+        lambda: P(pk.sum_of(iid(pk.Gaussian(0, sd=1), X).map(lambda v: t * v)) < 1),
+        UnsupportedError,
+        "another form",
+    ),
+    "no value of the symbol": (
+        lambda: P(X.then(lambda k: pk.Gaussian(0, variance=t * (2 * k - 5))) > 0),
+        InputError,
+        "every value",
+    ),
+    "shares that sum to 1": (lambda: pk.mutual_information(U, 1 - U), UnsupportedError, "follows"),
     "a hidden Cauchy": (lambda: E(CAUCHY), UndefinedError, "undefined"),
     "a ratio of Gaussians": (lambda: E(Z / Z2), UndefinedError, "undefined"),
     "an infinite mean": (lambda: E(1 / U), UndefinedError, "infinite"),

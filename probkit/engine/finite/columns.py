@@ -235,6 +235,13 @@ class Tables:
         rows = ((tuple([read(key) for read in readers]), w) for key, w in joint.table.items())
         return merged(rows), multiplied([factor.scale for factor in factors])
 
+    def reached(self, column: Column) -> set[Any]:
+        """The values that can occur. Of dependent variables, some combinations cannot."""
+        column = self.narrowed(column)
+        supports = [Factor(f.scope, dict.fromkeys(f.table, 1)) for f in self.factors]
+        joint = product_of(eliminated(supports, set(column.scope), self.sizes))
+        return set(map(_reader(column, joint.scope), joint.table))
+
     def _enumerated(
         self, priors: list[Prior], targets: Sequence[Column], evidence: Sequence[Column], scope: Key
     ) -> dict[tuple[Any, ...], Weight]:

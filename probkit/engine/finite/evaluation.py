@@ -6,7 +6,7 @@ ancestors is summed out on the spot. What remains at the end goes to variable el
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from probkit.budget import require, spend
@@ -39,7 +39,7 @@ from probkit.engine.graph import (
     find_modules,
     walk,
 )
-from probkit.engine.likelihoods import likelihood_rows, observed_children
+from probkit.engine.likelihoods import Rows, likelihood_rows, observed_children
 from probkit.engine.operations import holds_symbolic
 from probkit.engine.rewrite import simplified
 from probkit.errors import LimitError
@@ -62,12 +62,20 @@ class ZeroSeenError(Exception):
     """A variable that was taken to be positive is observed at 0, so the query starts again."""
 
 
+class UnreachedError(Exception):
+    """A child put conditions on the symbols at a value that its parent never takes."""
+
+
 class Engine(Tables):
     """The state of one query."""
 
-    def __init__(self, ring: Ring, as_sets: bool, with_zero: bool, by_cdfs: bool) -> None:
+    def __init__(
+        self, ring: Ring, as_sets: bool, with_zero: bool, by_cdfs: bool, prunes: bool
+    ) -> None:
         super().__init__()
         self.ring, self.as_sets, self._with_zero = ring, as_sets, with_zero
+        self._prunes = prunes
+        """Is a child left out at the values that its parent never takes?"""
         self.by_cdfs = by_cdfs
         """Do the endless operands of an extreme become one, by the product of their cdfs?"""
         self.seen: dict[Node, Any] = {}
@@ -172,8 +180,7 @@ class Engine(Tables):
         if len(parent.values) > 2 * len(distinct) + 8:
             parent = self.narrowed(parent)
         spend(10 * len(distinct), "this query", "give the parent fewer values")
-        rows = likelihood_rows(self, node, distinct) if node in self.seen else None
-        rows = rows or {value: self._row(node, value, parent.symbolic) for value in distinct}
+        rows = self._tables_at(node, parent, distinct)
         scale = least_common_multiple(own for _, own in rows.values())
         places: dict[Any, int] = {}
         size = sum(len(table) for table, _ in rows.values())
@@ -193,6 +200,18 @@ class Engine(Tables):
         table = {(*key, place)[:width]: weight for key, group in keyed for place, weight in group}
         self.factors.append(Factor(parent.scope + column.scope, table, scale))
         return column
+
+    def _tables_at(self, node: Child, parent: Column, values: Collection[Any]) -> Rows:
+        """The child's table at each of the parent's values."""
+        never = set(values) - self.reached(parent) if self._prunes else set()
+        live = [value for value in values if value not in never] if never else values
+        facts = len(self.latents.known) if self.latents else 0
+        rows = likelihood_rows(self, node, live) if node in self.seen else None
+        rows = rows or {value: self._row(node, value, parent.symbolic) for value in live}
+        is_narrower = self.latents and len(self.latents.known) > facts and not self._prunes
+        if is_narrower and len(self.reached(parent)) < len(values):
+            raise UnreachedError
+        return rows | {value: ({}, 1) for value in never}
 
     def _row(self, node: Child, value: Any, symbolic: bool) -> tuple[dict[Any, Weight], Weight]:
         """The child's table at one value of the parent. Each outcome has the parent's gaps."""
@@ -231,13 +250,15 @@ class Engine(Tables):
 
 def run(query: Callable[[Engine], R], as_sets: bool = False, by_cdfs: bool = False) -> R:
     """Run a query on a new engine. With `as_sets`, every outcome of a sample space counts."""
-    capacity, defers, with_zero = FEW_UNKNOWNS, True, False
+    capacity, defers, with_zero, prunes = FEW_UNKNOWNS, True, False, False
     while True:
         try:
-            return query(Engine(Ring(capacity, defers), as_sets, with_zero, by_cdfs))
+            return query(Engine(Ring(capacity, defers), as_sets, with_zero, by_cdfs, prunes))
         except RingFullError:
             capacity *= 4
         except MixedWeightsError:
             defers = False
         except ZeroSeenError:
             with_zero = True
+        except UnreachedError:
+            prunes = True

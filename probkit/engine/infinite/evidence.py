@@ -15,13 +15,13 @@ from probkit.engine.infinite.latents import Latents
 from probkit.engine.infinite.mixtures import Mixture, Row, counted, is_null, wholeness
 from probkit.engine.measure import Values
 from probkit.engine.relations import AND, related
-from probkit.errors import UnsupportedError
+from probkit.errors import InputError, UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import provably_zero
 from probkit.numbers.large import applied, substituted
 from probkit.numbers.normal_forms import tidy
 from probkit.symbolic.cases import KINKS, corners
-from probkit.symbolic.cells import cell_of
+from probkit.symbolic.cells import Cell, cell_of
 from probkit.symbolic.signs import Signs
 from probkit.symbolic.terms import is_thin, linear_form, sums_by_key
 
@@ -32,6 +32,7 @@ def mixture_of(
     """Each key of the table is `width` targets and then the evidence that is still open."""
     latents = engine.symbolic()
     spend(100 * len(table), "a symbolic table this large", "ask about fewer values")
+    _require_some_values(latents)
     likelihood = applied(sympy.Mul, latents.likelihoods)
     rows, sights, doubts = [], [], []
     for key, weight in table.items():
@@ -53,7 +54,11 @@ def mixture_of(
     rows = _observing(rows, list(dict.fromkeys(zip(*sights, strict=True))), latents)
     rows = [row for row in rows if row.weight != 0 and sympy.false not in row.conditions]
     zeros = {zero for row in rows for zero in row.zeros}
-    if any(x.is_positive and substituted(z, {x: 0}) == 0 for z in zeros for x in latents.among(z)):
+    if any(
+        x.is_positive and _may_be_zero(substituted(z, {x: 0}))
+        for z in zeros
+        for x in latents.among(z)
+    ):
         raise ZeroSeenError
     latents.observed |= zeros
     _keep_off_edges(rows, latents)
@@ -63,8 +68,24 @@ def mixture_of(
     return Mixture([row for row in rows if not is_missing(row.gaps)], latents)
 
 
+def _may_be_zero(value: sympy.Expr) -> bool:
+    """Is it 0, or a multiple of a symbol of the user's that may be?"""
+    rest = value.as_coeff_Mul()[1]
+    return bool(value == 0 or (rest.is_Symbol and not rest.is_Dummy and rest.is_zero is None))
+
+
+def _require_some_values(latents: Latents) -> None:
+    """From conditions that contradict each other, any answer would follow."""
+    plain = [c for c in latents.known if c.is_Relational and c.rel_op not in ("==", "!=")]
+    cell = Cell().where((c.gts - c.lts, ">=" if "=" in c.rel_op else ">") for c in plain)
+    if cell is None or cell.is_empty():
+        raise InputError(
+            "at every value of the symbols, one of the distributions has a parameter out of range"
+        )
+
+
 def _keep_off_edges(rows: list[Row], latents: Latents) -> None:
-    """Given X == t, the symbol t is not at a point where a child of X has no distribution."""
+    """Given X == t, the symbol t is not at an end where a child or a function of X has no value."""
     for zero in set.intersection(*[set(row.zeros) for row in rows] or [set()]):
         x, *others = latents.among(zero)
         root = sympy.expand_mul(x - zero if x in zero.args else x + zero)
@@ -72,7 +93,12 @@ def _keep_off_edges(rows: list[Row], latents: Latents) -> None:
             inside = [
                 sympy.Not(gap.where) for gap in latents.edges if latents.among(gap.where) == {x}
             ]
-            facts = [c.xreplace({x: root}) for c in inside] + [root > 0] * bool(x.is_positive)
+            above = {x: sympy.Dummy(positive=True)}
+            gaps = (sympy.sympify(gap.where) for row in rows for gap in row.gaps)
+            is_open = x.is_positive or (
+                x.is_nonnegative and any(gap.xreplace(above) is sympy.false for gap in gaps)
+            )
+            facts = [c.xreplace({x: root}) for c in inside] + [root > 0] * bool(is_open)
             latents.known.update(dict.fromkeys(c for c in facts if c.is_Relational))
 
 

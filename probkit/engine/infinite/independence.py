@@ -8,14 +8,14 @@ from typing import Any
 
 import sympy
 
-from probkit.engine.infinite.mixtures import Mixture
+from probkit.engine.infinite.mixtures import Mixture, wholeness
 from probkit.engine.infinite.pushforward import is_jointly_gaussian, require_no_atoms
 from probkit.engine.relations import related
 from probkit.errors import UnsupportedError
 from probkit.numbers.comparison import equivalent, provably_zero, sign
 from probkit.numbers.large import substituted
 from probkit.symbolic.cases import Splitter
-from probkit.symbolic.cells import Cell, cell_of, threshold
+from probkit.symbolic.cells import Cell, cell_of, solved_equations, threshold
 from probkit.symbolic.integrate.elimination import Eliminator, pinned
 from probkit.symbolic.integrate.iterated import integrate
 
@@ -31,13 +31,14 @@ def factorises(mixture: Mixture) -> bool:
         return all(equivalent(pair.covariance(), 0) for pair in pairs)
     options = [_points(mixture, place) for place in places]
     margins = [{x: _at(mixture.only(i), [x]) for x in options[i]} for i in places]
+    tied = solved_equations(mixture.latents.known)
+    known = [condition.xreplace(tied) for condition in mixture.latents.known]
     for point in product(*options):
         separate = sympy.Mul(*map(dict.__getitem__, margins, point))
         splitter = mixture.latents.splitter(filter(_is_real, sympy.flatten(point)))
-        forms = splitter.forms(
-            sympy.Tuple(_at(mixture, point), separate), cell_of(mixture.latents.known)
-        )
-        if any(_differ(left - right, cell, splitter) for cell, (left, right) in forms):
+        sides = sympy.Tuple(_at(mixture, point), separate).xreplace(tied)
+        forms = splitter.forms(sides, cell_of(known))
+        if any(_differ(left - right, cell, splitter, known) for cell, (left, right) in forms):
             return False
     for place, margin in enumerate(margins):
         _require_all_mass(mixture.only(place), margin)
@@ -58,19 +59,20 @@ def _require_all_mass(target: Mixture, margin: dict[Any, sympy.Expr]) -> None:
                 )
 
 
-def _differ(gap: sympy.Expr, cell: Cell, splitter: Splitter) -> bool:
+def _differ(gap: sympy.Expr, cell: Cell, splitter: Splitter, known: list[sympy.Basic]) -> bool:
     """Is the gap other than 0 in the cell? Yes needs a point of the cell, and no needs algebra."""
     if gap == 0:
         return False
     symbols = list(sympy.ordered(sympy.Tuple(gap, *[row.amount for row in cell]).free_symbols))
     eliminator, random = Eliminator(splitter, None), Random(0)
-    cells = [cell]
+    cells, wholes = [cell], {x for x in symbols if x.is_integer or wholeness(x) in known}
     for symbol in symbols:
         cells = [part for whole in cells for part in eliminator.linearised(whole, symbol)]
     for part in cells * _TRIES:
-        point = _some_point(part, symbols, eliminator, random)
-        there = None if point is None else substituted(gap, point)
-        if there is not None and not provably_zero(there) and sign(there):
+        point = _some_point(part, symbols, wholes, eliminator, random)
+        if point is None or sympy.false in [condition.xreplace(point) for condition in known]:
+            continue
+        if not provably_zero(there := substituted(gap, point)) and sign(there):
             return True
     for symbol in symbols:
         gap = gap.xreplace({symbol: value}) if (value := pinned(cell, symbol)) is not None else gap
@@ -80,14 +82,18 @@ def _differ(gap: sympy.Expr, cell: Cell, splitter: Splitter) -> bool:
 
 
 def _some_point(
-    cell: Cell, symbols: list[sympy.Symbol], eliminator: Eliminator, random: Random
+    cell: Cell,
+    symbols: list[sympy.Symbol],
+    wholes: set[sympy.Symbol],
+    eliminator: Eliminator,
+    random: Random,
 ) -> dict[sympy.Symbol, sympy.Expr] | None:
     point = {}
     for symbol in symbols:
         ends = {row.slope(symbol): threshold(row, symbol) for row in cell.extent(symbol)}
         low = ends.get(1, ends.get(-1, 3) - 6)
         value = low + (ends.get(-1, low + 6) - low) * sympy.Rational(random.randrange(1, 997), 997)
-        point[symbol] = sympy.floor(value + sympy.S.Half) if symbol.is_integer else value
+        point[symbol] = sympy.floor(value + sympy.S.Half) if symbol in wholes else value
         if not (left := eliminator.replaced(cell, symbol, point[symbol])):
             return None
         cell = left[0]

@@ -22,7 +22,9 @@ from probkit.numbers.arithmetic import expression
 from probkit.numbers.certified import Certified
 from probkit.numbers.comparison import is_zero, sign
 from probkit.numbers.conversion import Number, is_number
+from probkit.numbers.messages import named
 from probkit.numbers.normal_forms import tidy
+from probkit.symbolic.cells import cell_of
 from probkit.symbolic.integrate.facts import divergence
 from probkit.symbolic.singularities import divisors, where_finite
 from probkit.symbolic.terms import ZERO, sums_by_key
@@ -42,6 +44,10 @@ class Row(NamedTuple):
 class Mixture(Measure):
     def __init__(self, rows: list[Row], latents: Latents) -> None:
         self.rows, self.latents = rows, latents
+
+    @property
+    def densities(self) -> int:
+        return max((len(row.zeros) for row in self.rows), default=0)
 
     def integral(self, change: Callable[[Row], Row]) -> sympy.Expr:
         """The total weight of the changed rows."""
@@ -246,6 +252,20 @@ class Mixture(Measure):
         if self._mass == 0:
             raise impossible()
         return distribution_of(self)
+
+    def stand_in_law(self) -> Distribution[Any, Any]:
+        law, known = self.distribution(), self.latents.known
+        for need in law.conditions():
+            if need not in known and self.latents.splitter().all_of([~need], cell_of(known)):
+                raise another_form(~need)
+        return law
+
+
+def another_form(where: sympy.Basic) -> UnsupportedError:
+    return UnsupportedError(
+        f"the distribution has another form where {named(where)}: give the symbols values, or "
+        "assumptions that rule that out"
+    )
 
 
 def is_null(mass: sympy.Expr) -> bool:

@@ -19,7 +19,7 @@ from probkit.distributions.protocol import Distribution
 from probkit.engine.gaps import all_true
 from probkit.engine.infinite.derived import DerivedCountable, DerivedDensity
 from probkit.engine.infinite.latents import Latents
-from probkit.engine.infinite.mixtures import Mixture, Row
+from probkit.engine.infinite.mixtures import Mixture, Row, another_form
 from probkit.engine.infinite.recognition import (
     countable_family,
     density_family,
@@ -185,6 +185,10 @@ def _with_atoms(mixture: Mixture) -> Distribution[Any, Any]:
     spread = Mixture(moving, latents)
     if spread.mass() == 0:
         return weighted({as_outcome(point): mass for point, mass in atoms.items()}, whole=1)
+    if (share := spread.over(mixture)).is_Piecewise:
+        for index, (piece, where) in enumerate(share.args):
+            if piece == 0:
+                raise another_form(sympy.And(where, *[~c for _, c in share.args[:index]]))
     return Mixed(atoms, _density(spread))  # type: ignore[arg-type]  # it is a density
 
 
@@ -255,11 +259,14 @@ def _named(density: sympy.Expr, point: list[Any], limits: Any, known: Any) -> Co
     stem = next(s for s in ("x", "y", "z", "t", "u_") if not any(n.startswith(s) for n in taken))
     names = [stem] if len(point) == 1 else [f"{stem}{i}" for i in range(len(point))]
     symbols = [sympy.Symbol(name, real=True) for name in names]
+    stated = stated_divisors(density, point, known)
+    if stated and density.has(sympy.Piecewise):  # or the 0 that it has there would seem a result
+        density = sympy.Piecewise((sympy.nan, ~sympy.And(*stated)), (density, True))
     return derived(
         density.xreplace(dict(zip(point, symbols, strict=True))),
         symbols,
         limits,
-        [*known, *stated_divisors(density, point, known)],
+        [*known, *stated],
         DerivedDensity,
     )
 

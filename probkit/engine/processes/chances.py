@@ -41,6 +41,8 @@ class Chances:
         """The answer holds wherever none of these is 0."""
         self.poles: list[sympy.Expr] = []
         """Divisors that can be 0 though no move is lost."""
+        self.totals: dict[sympy.Basic, None] = {}
+        """That each table's masses sum to 1, where they do not by themselves."""
         self.is_rational = True
 
     def of(self, model: Finite[Any, Any]) -> dict[Any, Number]:
@@ -50,6 +52,8 @@ class Chances:
         self.is_rational = False
         spend(300 * len(model.weights().table), "listing the states", "use fewer states")
         masses = {x: exact(settled(mass.xreplace(self.point))) for x, mass in model.items()}
+        sums = (c.xreplace(self.point) for c in model.conditions() if isinstance(c, sympy.Eq))
+        self.totals.update(dict.fromkeys(sums))
         self.formulas.update(dict.fromkeys(filter(has_symbols, masses.values())))
         return {x: mass for x, mass in masses.items() if has_symbols(mass) or sign(mass)}
 
@@ -84,7 +88,7 @@ class Chances:
             chances = [settled(p.xreplace(point)) for p in self.formulas]
             signs = signs_of(chances)
             possible = [signs.possible(p) for p in chances]
-            if {-1} in possible:
+            if {-1} in possible or sympy.false in [c.xreplace(point) for c in self.totals]:
                 continue
             if point and all(p == 0 or 1 in own for p, own in zip(chances, possible, strict=True)):
                 found.append(point)

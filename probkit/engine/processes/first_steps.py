@@ -244,6 +244,8 @@ class Run:
 
     def factorises(self) -> bool:
         """Are the targets independent? Then their joint generating function is a product."""
+        from probkit.symbolic.cells import solved_equations
+
         symbols: list[defaultdict[Any, Any]] = [defaultdict(sympy.Dummy) for _ in self.targets]
 
         counts = [any(is_open(row.values[k]) for row in self.rows) for k in range(len(symbols))]
@@ -256,7 +258,8 @@ class Run:
         whole = self.generating_function(self.rows, [partial(mark, k) for k in range(len(symbols))])
         ones = {z: 1 for own in symbols for z in own.values()}
         margins = (whole.xreplace(ones | {z: z for z in own.values()}) for own in symbols)
-        return equivalent(whole, sympy.Mul(*margins))
+        tied = solved_equations(self.chances.totals)
+        return equivalent(whole.xreplace(tied), sympy.Mul(*margins).xreplace(tied))
 
     def generating_function(
         self, rows: list[Row], marks: Sequence[Callable[[Any], Any]]

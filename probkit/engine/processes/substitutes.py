@@ -160,7 +160,7 @@ def _given_letters(readings: Readings, nodes: list[Node]) -> dict[Node, Node]:
             )
             for read, x in zip(reads, letters, strict=True)
         )
-        return measure([item], [], also=list(seen)).distribution()
+        return measure([item], [], also=list(seen)).stand_in_law()
 
     kernel = Kernel(cache(given))
     items = {

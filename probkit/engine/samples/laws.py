@@ -105,7 +105,7 @@ def _law_of_one(sample: Draws, statistics: Sequence[Statistic]) -> Distribution[
         raise _no_joint_law()
     ((reads, power),) = values
     value = raised(read(sample.fresh(), reads), power)
-    return value.distribution if isinstance(value, Source) else measure([value], []).distribution()
+    return value.distribution if isinstance(value, Source) else measure([value], []).stand_in_law()
 
 
 def _no_joint_law() -> UnsupportedError:
