@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeVar, overload
 
-from probkit.budget import bounded
+from probkit.budget import bounded, spend
 from probkit.display import listed
 from probkit.distributions.data import Data, label, plain_data, tally
 from probkit.distributions.finite import Finite, Weights, unified
@@ -16,11 +16,13 @@ from probkit.distributions.parameters import NON_NEGATIVE, mass_conditions, read
 from probkit.distributions.protocol import T_co, W_co
 from probkit.errors import InputError
 from probkit.numbers.arithmetic import expression, ratio, settled, total
-from probkit.numbers.conversion import NumberLike, RationalLike, as_outcome, is_number
-from probkit.numbers.lazy import is_symbolic, sympy
+from probkit.numbers.conversion import Number, NumberLike, RationalLike, as_outcome, is_number
+from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
 from probkit.numbers.notation import literal
 
 U = TypeVar("U")
+
+_LONG_NODES = 60
 
 
 class Categorical(Finite[T_co, W_co]):
@@ -71,6 +73,8 @@ class Categorical(Finite[T_co, W_co]):
         """Masses in proportion to counts, or to any weights of 0 or more."""
         if not isinstance(counts, Mapping):
             raise InputError(f"counts must be a mapping {{outcome: count}}, not {literal(counts)}")
+        formulas = sum(map(is_symbolic, counts.values()))
+        spend(600 * formulas, "reading these counts", "use rational ones, or fewer")
         numbers: list[Any] = [
             n if type(n) is int and n >= 0 else NON_NEGATIVE.read(n, f"the count of {literal(x)}")
             for x, n in counts.items()
@@ -115,7 +119,7 @@ class Categorical(Finite[T_co, W_co]):
         return set().union(*[mass.free_symbols for mass in masses])
 
     def conditions(self) -> list[sympy.Basic]:
-        return [] if self.is_rational else mass_conditions(self._weights.table.values())
+        return mass_conditions(self._weights.table.values()) if self.free_symbols else []
 
     def _key(self) -> Any:
         return self._weights
@@ -132,7 +136,7 @@ class Categorical(Finite[T_co, W_co]):
         return f"Categorical({{{listed(shown, entry, most=12)}}})"
 
 
-def weighted(table: dict[U, Any], whole: int | None = None) -> Categorical[U, Any]:
+def weighted(table: dict[U, Any], whole: Number | int | None = None) -> Categorical[U, Any]:
     """Masses in proportion to weights that are known to be valid, and outcomes already read.
 
     Give their sum as `whole` if it is known: a long symbolic sum does not reduce to it.
@@ -142,12 +146,21 @@ def weighted(table: dict[U, Any], whole: int | None = None) -> Categorical[U, An
         result._hold(Weights(table, whole))
     elif all(type(weight) is int for weight in table.values()):
         result._hold(Weights(table, sum(table.values())))
+    elif _is_long_constant(mass := settled(total(table.values()))):
+        result._hold(Weights({x: expression(weight) for x, weight in table.items()}, mass))
     else:
-        mass = settled(total(table.values()))
         masses = [ratio(weight, mass) for weight in table.values()]
         symbolic = any(map(is_symbolic, masses))
         result._hold(Weights.of(table, list(map(expression, masses)) if symbolic else masses))
     return result
+
+
+def _is_long_constant(value: Number) -> bool:
+    if not is_symbolic(value) or has_symbols(value):
+        return False
+    from probkit.numbers.algebra import size
+
+    return size(value) > _LONG_NODES
 
 
 def in_fixed_order(items: Iterable[U]) -> Iterable[U]:

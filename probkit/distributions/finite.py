@@ -43,10 +43,14 @@ exactly_ordered = cmp_to_key(compare)
 
 
 class Weights(NamedTuple):
-    """The mass of x is `table[x] / total`. Weights are all integers, or all sympy's over 1."""
+    """The mass of x is `table[x] / total`.
+
+    Weights are all integers, or all sympy's. Those are over 1, or over their sum if that is a long
+    constant, which each mass would otherwise hold.
+    """
 
     table: dict[Any, Any]
-    total: int
+    total: Any
 
     @classmethod
     def of(cls, outcomes: Iterable[Any], masses: list[Number]) -> Weights:
@@ -203,15 +207,18 @@ class Finite(Distribution[T_co, W_co]):
         return tuple(outcome for outcome, weight in self.weights().table.items() if weight != 0)
 
     @cached_property
-    def _cumulative(self) -> tuple[list[Any], list[Any]]:
-        """The outcomes in order, and the weight up to and including each."""
+    def _cumulative(self) -> tuple[list[Any], Callable[[int], Any]]:
+        """The outcomes in order, and the weight of the first so many."""
         try:
             symbolic = any(map(is_symbolic, self.support))
             outcomes: list[Any] = list(self.support)
             outcomes.sort(key=exactly_ordered if symbolic else None)
         except TypeError:
             raise InputError(f"the outcomes of {self!r} have no order") from None
-        return outcomes, list(accumulate(map(self.weights().table.get, outcomes)))
+        weights = list(map(self.weights().table.__getitem__, outcomes))
+        if self.is_rational:
+            return outcomes, list(accumulate(weights, initial=0)).__getitem__
+        return outcomes, partial(_leading_total, weights)
 
     def _cdf(self, x: Any) -> Number:
         bound = read_operand(x, self.is_numeric)
@@ -226,12 +233,13 @@ class Finite(Distribution[T_co, W_co]):
                 count = bisect_right(outcomes, bound)
         except (TypeError, ValueError):
             raise InputError(f"the outcomes of {self!r} do not compare with {literal(x)}") from None
-        return ratio(running[count - 1] if count else 0, self.weights().total)
+        return ratio(running(count), self.weights().total)
 
     def _quantile(self, q: Number) -> Any:
         outcomes, running = self._cumulative
         wanted = exactly_ordered(q * self.weights().total)
-        return outcomes[bisect_left(running, wanted, key=exactly_ordered)]
+        counts = range(1, len(outcomes) + 1)
+        return outcomes[bisect_left(counts, wanted, key=lambda n: exactly_ordered(running(n)))]
 
     def _expect(self, statistic: Callable[[Any], Any]) -> Number:
         table, denominator = self.weights()
@@ -296,8 +304,8 @@ class Finite(Distribution[T_co, W_co]):
         repeats = Counter(table.values())
         bits = denominator.bit_length() if isinstance(denominator, int) else 0
         spend(len(repeats) * (400 + bits // 20), "this entropy", "use fewer outcomes")
-        masses = ((ratio(weight, denominator), times) for weight, times in repeats.items())
-        return log_sum((-mass * times, mass) for mass, times in masses if mass != 0)
+        terms = ((-w * times, ratio(w, denominator)) for w, times in repeats.items() if w != 0)
+        return log_sum(terms, denominator)
 
     @bounded
     def map(self, function: Callable[[T_co], U]) -> Categorical[U, W_co]:
@@ -353,6 +361,11 @@ class Finite(Distribution[T_co, W_co]):
 
     def _caption(self) -> str:
         return repr(self)
+
+
+def _leading_total(weights: list[Any], count: int) -> Number:
+    spend(50 * count, "adding these masses", "use fewer outcomes")
+    return total(weights[:count])
 
 
 def _expanded(mass: Number) -> Number:

@@ -10,7 +10,7 @@ from probkit.distributions.bayes import as_finite
 from probkit.distributions.categorical import weighted
 from probkit.distributions.countable import Countable
 from probkit.distributions.counting import whole_part
-from probkit.distributions.finite import Finite, merged
+from probkit.distributions.finite import Finite
 from probkit.distributions.infinite import Infinite, symbols_of_point
 from probkit.distributions.protocol import Distribution, information
 from probkit.errors import InputError, UndefinedError, UnsupportedError
@@ -119,8 +119,9 @@ def expected_log(p: Any, models: Any) -> sympy.Expr:
     if isinstance(p, Finite):
         each = sum(6000 if isinstance(q, Infinite) else 100 for q, _ in models)
         spend(each * len(p.support), "this sum of logarithms", "use fewer outcomes")
-        terms = ((_mass(q, x), mass * sign) for q, sign in models for x, mass in p.items())
-        return log_sum((weight, value) for value, weight in merged(terms).items())
+        table, whole = p.weights()
+        terms = ((table[x] * sign, _mass(q, x)) for q, sign in models for x in p.support)
+        return log_sum(terms, whole)
     x = p.point()
     logs = sympy.Add(*[sign * _log_density(expression(q.formula(x))) for q, sign in models])
     known = [condition for q, _ in [(p, 1), *models] for condition in q.conditions()]

@@ -26,16 +26,10 @@ _STEPS_TO_SIMPLIFY = 3_000_000
 _INFINITIES = (sympy.oo, -sympy.oo, sympy.zoo, sympy.nan)
 
 
+@lru_cache(maxsize=4096)
 def size(value: sympy.Basic) -> int:
-    """The number of nodes in the expression's tree. A part that repeats is visited once."""
-    sizes: dict[int, int] = {}
-
-    def count(part: sympy.Basic) -> int:
-        if id(part) not in sizes:
-            sizes[id(part)] = 1 + sum([count(inner) if inner._args else 1 for inner in part._args])
-        return sizes[id(part)]
-
-    return count(value)
+    """The number of nodes in the expression's tree."""
+    return 1 + sum([size(part) if part._args else 1 for part in value._args])
 
 
 def attempt(work: Callable[[], T], otherwise: T, steps: int = _OPTIONAL_STEPS) -> T:

@@ -10,6 +10,7 @@ from fractions import Fraction
 from math import inf, isfinite
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, TypeVar, overload
 
+from probkit.budget import spend
 from probkit.display import shortened
 from probkit.errors import InputError, LimitError
 from probkit.numbers.lazy import is_symbolic, sympy
@@ -119,6 +120,10 @@ def _read_expression(value: sympy.Basic, *, measured: bool) -> Number:
         raise InputError(f"{value} is not a number")
     if value.is_Symbol and value.is_real:
         return value
+    if not value.is_Atom:
+        from probkit.numbers.algebra import size
+
+        spend(10 * size(value), "reading this formula", "use a shorter one")
     if held := value.atoms(sympy.UnevaluatedExpr):
         value = value.xreplace({part: part.args[0] for part in held})
     if floats := value.atoms(sympy.Float):

@@ -10,7 +10,7 @@ from math import lgamma, prod
 from threading import RLock
 
 import sympy
-from flint import acb, arb, ctx, fmpq
+from flint import acb, arb, ctx
 
 from probkit.budget import spend
 from probkit.errors import UnsupportedError
@@ -156,7 +156,7 @@ _FUNCTIONS: dict[str, Callable[..., arb]] = {
 
 
 def _rational(value: sympy.Rational) -> arb:
-    return arb(fmpq(int(value.p), int(value.q)))
+    return arb(int(value.p)) / int(value.q)
 
 
 def _between(low: sympy.Rational, high: sympy.Rational) -> arb:

@@ -9,6 +9,7 @@ from functools import lru_cache
 from math import lcm, log
 from typing import Any
 
+from probkit.budget import spend
 from probkit.errors import InputError
 from probkit.numbers.arithmetic import expression, power, total
 from probkit.numbers.comparison import sign
@@ -18,6 +19,7 @@ from probkit.numbers.rational import fraction, over_one_denominator
 
 FEW_POWERS = 60
 """A product of more is left as it is."""
+_STEPS_PER_LOGARITHM = 2500
 
 
 @lru_cache(maxsize=4096)
@@ -35,8 +37,12 @@ def _factors(integer: int) -> list[tuple[int, int]]:
     return found + (_factors(rest) if rest.bit_length() <= 64 else [(rest, 1)])
 
 
-def log_sum(terms: Iterable[tuple[Number | int, Number | int]]) -> sympy.Expr:
-    """The sum of weight × log(value) over (weight, value) pairs, in logs of primes."""
+def log_sum(
+    terms: Iterable[tuple[Number | int, Number | int]], over: sympy.Expr | int = 1
+) -> sympy.Expr:
+    """The sum of weight × log(value) / `over` for (weight, value) pairs, in logs of primes."""
+    if not isinstance(over, int):
+        return log_sum(terms) / over
     terms = list(terms)
     scaled: Sequence[Any] = [weight for weight, _ in terms]
     denominator = 1
@@ -49,15 +55,20 @@ def log_sum(terms: Iterable[tuple[Number | int, Number | int]]) -> sympy.Expr:
             if isinstance(weight, int):
                 wholes[base] += weight * times
             else:
-                others[base].append(weight * times)
+                others[base].append(weight * Fraction(times, over))
     for base, whole in wholes.items():
-        others[base].append(fraction(whole, denominator))
+        others[base].append(fraction(whole, denominator * over))
     return sympy.Add(*[expression(total(parts)) * log_of(base) for base, parts in others.items()])
 
 
 def _powers(value: Number | int) -> list[tuple[Any, int]]:
     if not isinstance(value, int | Fraction) and not value.is_Rational:
-        return [(value, 1)]
+        spend(_STEPS_PER_LOGARITHM, "this sum of logarithms", "use fewer outcomes")
+        # Masses share a long divisor, whose logarithm should be written once.
+        factors = sympy.Mul.make_args(value)
+        sums = [f for f in factors if f.is_Pow and f.exp == -1 and f.base.is_Add and f.is_positive]
+        rest = sympy.Mul(*[f for f in factors if f not in sums]) if sums else value
+        return [(rest, 1), *[(f.base, -1) for f in sums]]
     below = [(prime, -times) for prime, times in _factors(int(value.denominator))]
     return _factors(int(value.numerator)) + below
 

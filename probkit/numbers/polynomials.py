@@ -226,7 +226,11 @@ class Field:
             return self._ring.constant(fmpq(int(value.p), int(value.q))), self._one
         if value not in self._known:
             if value.is_Add:
-                self._known[value] = reduce(self._sum, map(self.quotient, value.args))
+                # In pairs, because each addition rescales every term to a common denominator.
+                parts = list(map(self.quotient, value.args))
+                while len(parts) > 1:
+                    parts = [reduce(self._sum, parts[i : i + 2]) for i in range(0, len(parts), 2)]
+                self._known[value] = parts[0]
             else:
                 self._known[value] = self._product(self.powers(value))
         return self._known[value]

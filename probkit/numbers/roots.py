@@ -10,12 +10,14 @@ import sympy
 from flint import arb, ctx
 
 from probkit.errors import UnsupportedError
+from probkit.numbers.algebra import attempt, differentiated
 from probkit.numbers.certified import Certified
 from probkit.numbers.comparison import compare
 from probkit.numbers.enclosure import ball, precision
 from probkit.numbers.notation import show
 
 _BITS = 128
+_SLOPE_STEPS = 3_000_000
 _HALVINGS = 12  # between attempts at Newton's method, which needs to start close
 
 
@@ -66,11 +68,14 @@ class Root(Certified):
 def _remembered(root: Root, bits: int) -> arb:
     """An estimate may hold one root once for each observation."""
     function, low, high = root.args
-    rising, slope = sign_at(function, low) < 0, function.expr.diff(*function.variables)
+    rising = sign_at(function, low) < 0
+    # Halving needs no slope, which for a long formula costs more than it saves.
+    slope = attempt(lambda: differentiated(function.expr, *function.variables), None, _SLOPE_STEPS)
     with precision(bits):
         left, right = ball(low), ball(high)
         for _ in range(bits // _HALVINGS):
-            found = _by_newton(function, slope, bracket := left.union(right))
+            bracket = left.union(right)
+            found = bracket if slope is None else _by_newton(function, slope, bracket)
             if found is not bracket and found.rel_accuracy_bits() > bits // 2:
                 return found
             left, right = _halved(function, rising, left, right)

@@ -229,7 +229,7 @@ def _sums(runs: list[_Run], bits: int) -> Iterator[arb]:
 
     def add(run: _Run, start: int, stop: int | None) -> None:
         nonlocal total, scale
-        pay(100)
+        pay(100 + (stop or start).bit_length() // 200)
         found = run.rest(start) if stop is None else run.between(start, stop)
         if found.is_finite() and (found.is_exact() or (stop and stop - start <= _BLOCK)):
             total, scale = total + found, scale + found.abs_lower()

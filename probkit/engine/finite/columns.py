@@ -251,8 +251,8 @@ class Tables:
             rows = self._spread(targets[0], scope) if single else self._rows(targets, scope)
         weighted = any(prior.weights for prior in priors)
         if weighted:
-            hefts = [heft(prior.weights) for prior in priors if prior.weights]
-            spend(size * prod(hefts) ** 0.8, "this query", _TOO_MANY)
+            hefts = [max(heft(w), heft(reversed(w))) for prior in priors if (w := prior.weights)]
+            spend(size * max(prod(hefts) ** 0.8, prod(hefts) / 2), "this query", _TOO_MANY)
             # A long polynomial has long coefficients.
             spend(size * max(hefts) ** 2 / 600, "this query", _SHORTER)
             weights = outer_product(prior.weights or [1] * prior.size for prior in priors)

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from probkit.budget import spend
 from probkit.distributions.finite import merged
-from probkit.engine.finite.rings import Weight, heft
+from probkit.engine.finite.rings import Weight, heft, power_of, product_of_two
 from probkit.numbers.conversion import as_outcome
 from probkit.numbers.lazy import flint
 
@@ -86,6 +86,6 @@ def extreme(copies: Copies, largest: bool) -> Table:
     within: list[Weight] = [1] * len(values)
     for table, n in copies:
         running = accumulate(table.get(value, 0) for value in values)
-        within = [so_far * weight**n for so_far, weight in zip(within, running, strict=True)]
+        within = list(map(product_of_two, within, (power_of(weight, n) for weight in running)))
     steps = zip(values, within, [0, *within], strict=False)
     return {value: upto - before for value, upto, before in steps if upto != before}

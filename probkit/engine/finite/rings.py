@@ -48,6 +48,7 @@ class Ring:
         if type(next(iter(table.values()))) is not int:
             tops, scale = _over_one_denominator([self.quotient(mass) for mass in table.values()])
             table = dict(zip(table, tops, strict=True))
+            scale = scale if weights.total == 1 else sum(tops)
         if 0 in table.values():
             table = {outcome: weight for outcome, weight in table.items() if weight != 0}
         return table, scale
@@ -63,13 +64,13 @@ class Ring:
             if value.base.is_Add and value.exp < 0 and value.is_number:
                 return self._unknown(1 / value.base) ** -int(value.exp), 1
             top, bottom = self.quotient(value.base)[:: 1 if value.exp > 0 else -1]
-            return _power(top, abs(int(value.exp))), _power(bottom, abs(int(value.exp)))
+            return power_of(top, abs(int(value.exp))), power_of(bottom, abs(int(value.exp)))
         if not value.is_Add and not value.is_Mul:
             return self._unknown(value), 1
         parts = [self.quotient(part) for part in value.args]
         if value.is_Mul:
             tops, bottoms = zip(*parts, strict=True)
-            return reduce(_times, tops), reduce(_times, bottoms)
+            return reduce(product_of_two, tops), reduce(product_of_two, bottoms)
         terms, scale = _over_one_denominator(parts)
         return sum(terms), scale
 
@@ -127,18 +128,18 @@ class Ring:
             width = len(self.unknowns)
             terms = tuple((tuple(map(int, n[:width])), int(c)) for n, c in weight.terms())
             return LongPolynomial(terms, *self.unknowns)
-        spend(
-            100 * len(weight) * (1 + len(self.unknowns) // 4), "factoring this formula", _TOO_LONG
-        )
         small = len(weight) < _MAX_TERMS_TO_FACTOR
+        each = 100 * (1 + len(self.unknowns) // 4) * small
+        spend(each * len(weight), "factoring this formula", _TOO_LONG)
         content, factors = _factors(weight) if small else (1, [(weight, 1)])
         powers = [self._sum(factor) ** int(times) for factor, times in factors]
         return sympy.Mul(int(content), *powers)
 
     def _sum(self, polynomial: Weight) -> sympy.Expr:
         bits = max((coefficient.bit_length() for coefficient in polynomial.coeffs()), default=0)
-        steps = (_STEPS_PER_TERM + bits / 3) * len(polynomial) * (1 + len(self.unknowns) / 8)
-        spend(steps, "writing out this formula", _TOO_LONG)
+        width = min(len(self.unknowns), 1 + int(polynomial.total_degree()))
+        each = (_STEPS_PER_TERM + bits / 3) * (1 + width / 8) + self.capacity
+        spend(each * len(polynomial), "writing out this formula", _TOO_LONG)
 
         def term(powers: Sequence[int], coefficient: int) -> sympy.Expr:
             pairs = zip(self.unknowns, powers, strict=False)
@@ -165,16 +166,16 @@ def least_common_multiple(weights: Iterable[Weight]) -> Weight:
     common: Weight = 1
     for weight in weights:
         if weight != common:
-            common = _times(common, weight // _gcd(common, weight))
+            common = product_of_two(common, weight // _gcd(common, weight))
     return common
 
 
 def _over_one_denominator(parts: list[tuple[Weight, Weight]]) -> tuple[list[Weight], Weight]:
     scale = least_common_multiple(bottom for _, bottom in parts)
-    return [_times(top, scale // bottom) for top, bottom in parts], scale
+    return [product_of_two(top, scale // bottom) for top, bottom in parts], scale
 
 
-def _times(a: Weight, b: Weight) -> Weight:
+def product_of_two(a: Weight, b: Weight) -> Weight:
     if type(a) is int or type(b) is int:
         return a * b
     from probkit.numbers.polynomials import times
@@ -182,7 +183,7 @@ def _times(a: Weight, b: Weight) -> Weight:
     return times(a, b)
 
 
-def _power(base: Weight, n: int) -> Weight:
+def power_of(base: Weight, n: int) -> Weight:
     if type(base) is int:
         return base**n
     from probkit.numbers.polynomials import raised

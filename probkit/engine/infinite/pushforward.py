@@ -186,9 +186,9 @@ def _with_atoms(mixture: Mixture) -> Distribution[Any, Any]:
     if spread.mass() == 0:
         return weighted({as_outcome(point): mass for point, mass in atoms.items()}, whole=1)
     if (share := spread.over(mixture)).is_Piecewise:
-        for index, (piece, where) in enumerate(share.args):
+        for piece, where in sympy.piecewise_exclusive(share).args:
             if piece == 0:
-                raise another_form(sympy.And(where, *[~c for _, c in share.args[:index]]))
+                raise another_form(where)
     return Mixed(atoms, _density(spread))  # type: ignore[arg-type]  # it is a density
 
 

@@ -110,6 +110,7 @@ class Outcome:
         for value in values:
             if type(value) is Partial:
                 return value
+        spend(300, "going through the ways to end", "use variables with fewer values")
         return self.tried(lambda: self._applied(operation, values))
 
     def tried(self, work: Callable[[], Any]) -> Any:
