@@ -94,7 +94,7 @@ class Mean(Query):
             yield from _rules_for_mean_of_sum(terms, offset, given)
         yield from _rules_for_waits(self, [node], lambda law: law.mean())
         yield from JointLaw.offered(
-            [node], given, lambda law: law.mean(), is_trial=bool(given and terms.keys() - {node})
+            [node], given, lambda law: law.mean(), is_trial=bool(given) and len(terms) > 1
         )
         yield from GeneratingFunction.offered("mean", [node], given, _WHOLE_TABLE)
         yield DerivedDistribution(node, given, Distribution.mean)

@@ -184,6 +184,7 @@ def real_zeros(value: sympy.Expr, x: sympy.Symbol) -> tuple[tuple[sympy.Expr, ..
     return tuple(found), complete
 
 
+@lru_cache(maxsize=256)
 def differentiated(value: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
     """The derivative."""
     pay(600 * size(value))

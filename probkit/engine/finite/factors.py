@@ -72,8 +72,8 @@ def _joined(left: Factor, right: Factor, without: int | None) -> Factor:
     for row in rights.items():
         matching[right_key(row[0])].append(row)
     groups = [matching.get(left_key(key), ()) for key in lefts]
-    steps = sum(map(len, groups)) * heft(lefts.values()) * heft(rights.values())
-    spend(int(steps * (_STEPS_PER_PAIR + len(scope) / 8)), "this query", TANGLED)
+    each = _STEPS_PER_PAIR - 1 + len(scope) / 8 + heft(lefts.values()) * heft(rights.values())
+    spend(int(each * sum(map(len, groups))), "this query", TANGLED)
 
     table: dict[Key, Weight] = {}
     for (key, weight), group in zip(lefts.items(), groups, strict=True):

@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from functools import cache, partial, reduce
+from functools import cache, lru_cache, partial, reduce
+from itertools import accumulate
 from math import prod
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -18,6 +19,7 @@ from flint import arb, arb_series, ctx
 
 from probkit.budget import spend
 from probkit.errors import UnsupportedError
+from probkit.numbers.algebra import size
 from probkit.numbers.computed import Computed
 from probkit.numbers.dummies import Dummy
 from probkit.numbers.enclosure import ball, precision
@@ -30,7 +32,8 @@ if TYPE_CHECKING:
 Terms = tuple[tuple[tuple[int, ...], int], ...]
 """The exponents and the coefficient of each term."""
 
-_T = Dummy("t", negative=True)
+_T, _S = Dummy("t", negative=True), Dummy("s")
+_GUARD_BITS = 32
 _TOO_LONG = "the likelihood of these observations", "use fewer of them"
 
 
@@ -63,9 +66,11 @@ class _Rate(NamedTuple):
     """One variable x, and the unknowns that hold it: a line in x, and exponentials of lines."""
 
     mgf: sympy.Expr
+    """Of the line, whose moments would come from those of x only with much cancellation."""
     line: tuple[sympy.Expr, sympy.Expr]
     place: int | None
     exponentials: tuple[tuple[int, sympy.Expr, sympy.Expr], ...]
+    """The place of each exp(start + slope × line), with its start and slope."""
 
     def moments(self, times: tuple[int, ...], length: int) -> list[arb]:
         """E[line^a × the product of the exponentials, each so many times], for each a."""
@@ -73,17 +78,26 @@ class _Rate(NamedTuple):
             sympy.Add(*[n * part[i] for n, part in zip(times, self.exponentials, strict=True)])
             for i in (1, 2)
         )
-        tau = arb_series([0, 1], prec=length + 1)
-        shifted = _series(self.mgf, tau * ball(self.line[1]) + ball(slope))
-        series = shifted * (tau * ball(self.line[0]) + ball(start)).exp()
-        found = [*series.coeffs(), *[arb(0)] * length][:length]
-        return [coefficient * arb.fac_ui(a) for a, coefficient in enumerate(found)]
+        return _derivatives(sympy.exp(start) * self.mgf, slope, length, ctx.prec)
+
+
+@lru_cache(maxsize=512)
+def _derivatives(formula: sympy.Expr, at: sympy.Expr, length: int, bits: int) -> list[arb]:
+    """A posterior's numerator and denominator need the same ones, as do rates with one prior."""
+    spend(length * size(formula) * (4 + bits / 100), *_TOO_LONG)
+    cap, ctx.cap = ctx.cap, length
+    try:
+        found = _series(formula, arb_series([ball(at), 1], prec=length)).coeffs()
+    finally:
+        ctx.cap = cap
+    factorials = accumulate(range(1, length), operator.mul, initial=arb(1))
+    return list(map(operator.mul, [*found, *[arb(0)] * length], factorials))
 
 
 def _series(formula: sympy.Expr, t: arb_series) -> Any:
     if not formula.free_symbols:
         return ball(formula)
-    if formula == _T:
+    if formula == _S:
         return t
     parts = [_series(part, t) for part in formula.args]
     if formula.is_Add or formula.is_Mul:
@@ -105,16 +119,12 @@ class _Mean(NamedTuple):
     def ball(self) -> arb:
         degree = max(max(powers) for powers, _ in self.terms)
         spend(len(self.terms) * len(self.multiplier) * 30 * (1 + ctx.prec // 1000), *_TOO_LONG)
-        # A moment of k - 1 comes from those of k, with much cancellation.
-        with precision(ctx.prec + 4 * degree):
-            cap, ctx.cap = ctx.cap, degree + max(max(more) for more, _ in self.multiplier) + 2
-            try:
-                return self._total()
-            finally:
-                ctx.cap = cap
+        length = degree + max(3, *[max(more) for more, _ in self.multiplier]) + 1
+        with precision(ctx.prec + _GUARD_BITS):
+            return self._total(length)
 
-    def _total(self) -> arb:
-        tables = [cache(partial(rate.moments, length=ctx.cap - 1)) for rate in self.rates]
+    def _total(self, length: int) -> arb:
+        tables = [cache(partial(rate.moments, length=length)) for rate in self.rates]
         constants = [(place, ball(constant)) for place, constant in self.constants]
         multiplier = [(more, ball(coefficient)) for more, coefficient in self.multiplier]
         total = arb(0)
@@ -190,4 +200,6 @@ def _rate(
     if len(lines) > 1 or not simple or not is_finite(mgf.xreplace({_T: sympy.S.Zero})):
         return None
     power, start, slope = lines[0] if lines else (None, sympy.S.Zero, sympy.S.One)
-    return _Rate(mgf, (start, slope), power, tuple(exponentials))
+    of_line = sympy.exp(start * _S) * mgf.xreplace({_T: slope * _S})
+    in_line = [(place, a - b * start / slope, b / slope) for place, a, b in exponentials]
+    return _Rate(of_line, (start, slope), power, tuple(in_line))
