@@ -91,7 +91,8 @@ def terms_of(value: sympy.Expr, x: sympy.Symbol) -> Terms:
         return sums_by_key(pair for part in value.args for pair in terms_of(part, x).items())
     if value.is_Mul:
         product = {ONE: ONE}
-        for factor in value.args:
+        # Last come the factors that are free of x, which may be long numbers.
+        for factor in sorted(value.args, key=lambda f: (x not in symbols_of(f), f.is_Rational)):
             product = _times(product, terms_of(factor, x))
         return product
     if isinstance(value, sympy.log) and (apart := log_of(value.args[0])) != value:

@@ -15,7 +15,6 @@ from probkit import RandomVariable as RV
 from tests.oracles import published
 
 U = RV(pk.Uniform(0, 1))
-COUNTS = np.random.default_rng(1).poisson([4] * 12 + [1] * 18).tolist()
 
 
 def close(value, expected):
@@ -67,11 +66,13 @@ def test_a_branching_process_against_its_iterated_generating_function():
     assert close(P(size == 0), extinct / (2 - extinct))
 
 
-def test_a_mixture_with_unknown_rates_against_a_grid():
-    rate, seen = published.mixture(COUNTS)
+@pytest.mark.parametrize("rates", [[4] * 12 + [1] * 18, [12] * 33 + [3] * 67])
+def test_a_mixture_with_unknown_rates_against_a_grid(rates):
+    counts = np.random.default_rng(1).poisson(rates).tolist()
+    rate, seen = published.mixture(counts)
     k = np.arange(500)
     table = np.outer(0.9**k, 0.9**k)
-    for count in COUNTS:
+    for count in counts:
         chances = stats.poisson.pmf(count, k / 10)
         table *= 2 * chances[:, None] + chances[None, :]
     assert close(E(rate, given=seen), table.sum(1) @ k / 10 / table.sum())

@@ -32,6 +32,8 @@ VALUES = {
     "a Gaussian's mgf": (lambda: E((t * Z).map(exp)), exp(t**2 / 2)),
     "a characteristic function": (lambda: E(Z.map(lambda z: exp(I * z))), exp(-R(1, 2))),
     "that of a wait": (lambda: E(T.map(lambda w: exp(I * t * w))).subs(t, 4), 3 / (3 - 4 * I)),
+    "a shifted sight of 0": (lambda: P(T > 0, given=t == T + 1).subs(t, 1), 0),
+    "two sights that leave 0": (lambda: P(T > 0, given=[T + Z == 1, Z == 1]), 0),
     "an identity": (lambda: P((U + 1) ** 2 == U**2 + 2 * U + 1), 1),
     "its opposite": (lambda: P((U + 1) ** 2 != U**2 + 2 * U + 1), 0),
     "no identity": (lambda: P(U + U.map(exp) == 2), 0),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection
 
 import sympy
@@ -54,11 +55,7 @@ def mixture_of(
     rows = _observing(rows, list(dict.fromkeys(zip(*sights, strict=True))), latents)
     rows = [row for row in rows if row.weight != 0 and sympy.false not in row.conditions]
     zeros = {zero for row in rows for zero in row.zeros}
-    if any(
-        x.is_positive and _may_be_zero(substituted(z, {x: 0}))
-        for z in zeros
-        for x in latents.among(z)
-    ):
+    if _may_see_zero(zeros, latents):
         raise ZeroSeenError
     latents.observed |= zeros
     _keep_off_edges(rows, latents)
@@ -68,10 +65,15 @@ def mixture_of(
     return Mixture([row for row in rows if not is_missing(row.gaps)], latents)
 
 
-def _may_be_zero(value: sympy.Expr) -> bool:
-    """Is it 0, or a multiple of a symbol of the user's that may be?"""
-    rest = value.as_coeff_Mul()[1]
-    return bool(value == 0 or (rest.is_Symbol and not rest.is_Dummy and rest.is_zero is None))
+def _may_see_zero(zeros: set[sympy.Expr], latents: Latents) -> bool:
+    """May the observations put a positive variable at 0? Not if they leave another one free."""
+    times_seen = Counter(x for zero in zeros for x in latents.among(zero))
+    for zero in zeros:
+        for x in (x for x in latents.among(zero) if x.is_positive):
+            rest = substituted(zero, {x: 0})
+            if rest.is_zero is not False and all(times_seen[y] > 1 for y in latents.among(rest)):
+                return True
+    return False
 
 
 def _require_some_values(latents: Latents) -> None:

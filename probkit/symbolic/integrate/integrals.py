@@ -16,6 +16,7 @@ from probkit.numbers.dummies import Dummy
 from probkit.numbers.large import applied, substituted
 from probkit.numbers.messages import named
 from probkit.numbers.polynomials import pay
+from probkit.numbers.prices import bits_of
 from probkit.symbolic.integrate import antiderivatives
 from probkit.symbolic.integrate.facts import DivergenceError, Facts, UndecidedError
 from probkit.symbolic.integrate.polynomials import polynomial_integral
@@ -95,7 +96,7 @@ def integral(integrand: sympy.Expr, span: Span) -> sympy.Expr:
         if any(a.logs == b.logs and span.facts.is_zero(a.power - b.power) for a, b in pairs):
             raise _no_method(remainder, span)
         raise DivergenceError
-    return sympy.Add(*results)
+    return applied(sympy.Add, results)
 
 
 def _power_rule(integrand: sympy.Expr, span: Span) -> sympy.Expr | None:
@@ -152,11 +153,9 @@ def _elementary(kernel: sympy.Expr, shape: Shape, span: Span) -> sympy.Expr | No
     if facts.is_brief and n > _BRIEF and a == 0 and b.is_negative and span.is_positive():
         return None
     ends = sum(not end.is_infinite and end != 0 for end in (span.low, span.high))
-    spend(
-        n * (1000 * (ends if a == 0 else n) + n // 50 + ends * n**2 // 2000) * (b != 0 or a != 0),
-        "this integral",
-        _TOO_LONG,
-    )
+    bits = n * (n.bit_length() + sum(map(bits_of, b.atoms(sympy.Rational))))  # of n!/b^n
+    steps = n * (1000 * (ends if a == 0 else n) + ends * n**2 // 2000) + (bits // 500) ** 2
+    spend(steps * (b != 0 or a != 0), "this integral", _TOO_LONG)
     if not a.has(sympy.I) and facts.is_zero(a):
         found = span.across(lambda at: antiderivatives.exponential(n, b, at, facts))
     elif a.has(sympy.I) or (
