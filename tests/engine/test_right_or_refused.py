@@ -34,6 +34,15 @@ VALUES = {
     "that of a wait": (lambda: E(T.map(lambda w: exp(I * t * w))).subs(t, 4), 3 / (3 - 4 * I)),
     "a shifted sight of 0": (lambda: P(T > 0, given=t == T + 1).subs(t, 1), 0),
     "two sights that leave 0": (lambda: P(T > 0, given=[T + Z == 1, Z == 1]), 0),
+    "a density whose pieces follow a floor": (
+        lambda: (4 * U).distribution(given=(4 * U) // 1 > (4 * U) // 2).mean(),
+        F(5, 2),
+    ),
+    "a heavy tail scaled by 0": (
+        lambda: (t * RV(pk.Cauchy(0, 1))).distribution().cdf(2).subs(t, 0),
+        1,
+    ),
+    "an mgf scaled by 0": (lambda: (t * Z + 1).distribution().mgf(1).subs(t, 0), exp(1)),
     "an identity": (lambda: P((U + 1) ** 2 == U**2 + 2 * U + 1), 1),
     "its opposite": (lambda: P((U + 1) ** 2 != U**2 + 2 * U + 1), 0),
     "no identity": (lambda: P(U + U.map(exp) == 2), 0),
@@ -109,7 +118,7 @@ FORMULAS = {
     ),
     "a density that flattens": (
         lambda: (t * Z + 1).distribution().mean(),
-        {(0,): sympy.nan, (-2,): 1},
+        {(0,): 1, (-2,): 1},
     ),
     "a certain success": (lambda: P(RV(pk.Geometric(t)) > 1), {(1,): 0, (R(1, 3),): R(2, 3)}),
 }
@@ -198,6 +207,7 @@ REFUSALS = {
         UnsupportedError,
         "infinite",
     ),
+    "0/0, given a sum of 0": (lambda: E(T / T, given=T + N == 0), UndefinedError, "divides by 0"),
     "a common divisor": (lambda: E(G.map(lambda k: sympy.gcd(k, 9))), UnsupportedError, "symbol"),
     "a corner": (lambda: E(B, given=abs(TWO_WIDTHS) == 0), UnsupportedError, "corner"),
     "a mass or a density": (

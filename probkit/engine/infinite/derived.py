@@ -32,13 +32,13 @@ class DerivedDensity(OnLine):
     _mixture: Mixture
 
     def _either(self, own: Callable[[], Any], other: Callable[[Mixture], Any]) -> sympy.Expr:
-        """A closed form comes before a certified number."""
+        """A closed form comes before a certified number, or one that lacks a value somewhere."""
         try:
             found = own()
         except UnsupportedError:
             return other(self._mixture)
         with suppress(UnsupportedError):
-            return other(self._mixture) if found.has(Certified) else found
+            return other(self._mixture) if found.has(Certified, sympy.nan) else found
         return found
 
     def _at(self, x: Any) -> sympy.Expr:
@@ -64,6 +64,14 @@ class DerivedDensity(OnLine):
     def _expect(self, statistic: Callable[[Any], sympy.Expr]) -> sympy.Expr:
         own = super()._expect
         return self._either(lambda: own(statistic), lambda mixture: _mean_of(statistic, mixture))
+
+    def _or_nan(self, statistic: Callable[[Any], sympy.Expr]) -> sympy.Expr:
+        if not self.formula(self.point()).has(sympy.nan):
+            return super()._or_nan(statistic)
+        try:  # the density's own nan is no sign of divergence
+            return _mean_of(statistic, self._mixture)
+        except UndefinedError:
+            return sympy.nan
 
     def _variance(self) -> sympy.Expr:
         return self._either(super()._variance, Mixture.covariance)

@@ -66,12 +66,14 @@ def mixture_of(
 
 
 def _may_see_zero(zeros: set[sympy.Expr], latents: Latents) -> bool:
-    """May the observations put a positive variable at 0? Not if they leave another one free."""
+    """May the observations put a positive variable at 0? Not if they leave a real one free."""
     times_seen = Counter(x for zero in zeros for x in latents.among(zero))
     for zero in zeros:
         for x in (x for x in latents.among(zero) if x.is_positive):
             rest = substituted(zero, {x: 0})
-            if rest.is_zero is not False and all(times_seen[y] > 1 for y in latents.among(rest)):
+            if rest.is_zero is not False and all(
+                times_seen[y] > 1 for y in latents.reals_among(rest)
+            ):
                 return True
     return False
 

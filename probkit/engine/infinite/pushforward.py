@@ -21,6 +21,7 @@ from probkit.engine.infinite.derived import DerivedCountable, DerivedDensity
 from probkit.engine.infinite.latents import Latents
 from probkit.engine.infinite.mixtures import Mixture, Row, another_form
 from probkit.engine.infinite.recognition import (
+    between_jumps,
     countable_family,
     density_family,
     simplex_family,
@@ -30,7 +31,7 @@ from probkit.engine.infinite.recognition import (
 from probkit.engine.measure import in_order
 from probkit.engine.relations import related
 from probkit.errors import UnsupportedError
-from probkit.numbers.algebra import size
+from probkit.numbers.algebra import differentiated, expanded, size
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import provably_zero
 from probkit.numbers.conversion import as_outcome, is_number
@@ -41,7 +42,9 @@ from probkit.symbolic.cases import KINKS
 from probkit.symbolic.cells import Cell, cell_of
 from probkit.symbolic.integrate.assumptions import without_rounding
 from probkit.symbolic.integrate.elimination import finite_range
+from probkit.symbolic.signs import Signs
 from probkit.symbolic.singularities import stated_divisors
+from probkit.symbolic.terms import sums_by_key
 
 _MAX_LISTED = 2000
 
@@ -213,7 +216,7 @@ def _density(mixture: Mixture) -> Distribution[Any, Any]:
 
     pieces = mixture.chance(from_right, lambda value: [value - x])
     density, bounds = trimmed(without_spikes(pieces, x), x, known)
-    found = _named(density, [x], [bounds], known)
+    found = _named(density, [x], [bounds], known, _spread(mixture))
     # An observed value can leave mass on single points, as max(U, V) == 1/2 does for U.
     zeros = sympy.Tuple(*[zero for row in mixture.rows for zero in row.zeros])
     slopes = (zero.diff(real) for zero in zeros for real in latents.reals_among(zero))
@@ -223,6 +226,26 @@ def _density(mixture: Mixture) -> Distribution[Any, Any]:
         raise _atoms()
     found._set(_mixture=mixture)
     return density_family(density, x, bounds) or found
+
+
+def _spread(mixture: Mixture) -> list[sympy.Basic]:
+    """What the user's symbols must satisfy for the value to vary, as t != 0 in t X."""
+    latents, found = mixture.latents, []
+    signs = Signs(cell_of(latents.known))
+    for value in {expression(row.values[0]) for row in mixture.rows}:
+        if value.free_symbols <= latents.among(value):
+            continue
+        for _, form in latents.splitter().forms(value, signs.cell):
+            smooth = between_jumps(form)
+            scales: list[sympy.Expr] = []
+            for x in latents.reals_among(smooth):
+                terms = sympy.Add.make_args(expanded(differentiated(smooth, x), deep=False))
+                own = smooth.atoms(sympy.Dummy)
+                pairs = (term.as_independent(*own, as_Add=False)[::-1] for term in terms)
+                scales += sums_by_key(pairs).values()
+            if scales and all(0 in signs.possible(scale) for scale in scales):
+                found.append(sympy.Or(*[sympy.Ne(scale.primitive()[1], 0) for scale in scales]))
+    return found
 
 
 def _has_all_mass(model: Continuous) -> bool:
@@ -241,11 +264,7 @@ def require_no_atoms(mixture: Mixture) -> None:
     latents = mixture.latents
     for row in mixture.rows:
         for cell, form in latents.splitter().forms(expression(row.values[0]), Cell()):
-            # Between its jumps a floor is constant, and a remainder moves with its dividend.
-            smooth = form.replace(sympy.Mod, lambda dividend, _: dividend)
-            smooth = smooth.xreplace(
-                {s: sympy.Dummy() for s in smooth.atoms(sympy.floor, sympy.ceiling)}
-            )
+            smooth = between_jumps(form)
             pay(100 * size(smooth) * len(latents.reals_among(smooth)))
             flat = sympy.And(*[sympy.Eq(smooth.diff(s), 0) for s in latents.reals_among(smooth)])
             if flat.atoms(sympy.Dummy) - latents.laws.keys():  # it depends on a floor's value
@@ -254,13 +273,21 @@ def require_no_atoms(mixture: Mixture) -> None:
                 raise _atoms()
 
 
-def _named(density: sympy.Expr, point: list[Any], limits: Any, known: Any) -> Continuous:
+def _named(
+    density: sympy.Expr,
+    point: list[Any],
+    limits: Any,
+    known: Any,
+    spread: Sequence[sympy.Basic] = (),
+) -> Continuous:
     taken = {str(symbol) for symbol in density.free_symbols}
     stem = next(s for s in ("x", "y", "z", "t", "u_") if not any(n.startswith(s) for n in taken))
     names = [stem] if len(point) == 1 else [f"{stem}{i}" for i in range(len(point))]
     symbols = [sympy.Symbol(name, real=True) for name in names]
-    stated = stated_divisors(density, point, known)
-    if stated and density.has(sympy.Piecewise):  # or the 0 that it has there would seem a result
+    divisors = stated_divisors(density, point, known)
+    stated = list(dict.fromkeys([*divisors, *spread]))
+    # Otherwise the 0 that it has there would seem a result.
+    if stated != divisors or (stated and density.has(sympy.Piecewise)):
         density = sympy.Piecewise((sympy.nan, ~sympy.And(*stated)), (density, True))
     return derived(
         density.xreplace(dict(zip(point, symbols, strict=True))),

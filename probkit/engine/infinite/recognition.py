@@ -21,7 +21,7 @@ _STEPS_TO_RECOGNISE = 4_000_000
 
 def without_spikes(density: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
     """Where two pieces meet, both may have counted the point. It goes to the piece on its right."""
-    points = (equation for equation in density.atoms(sympy.Eq) if equation.has(x))
+    points = (e for e in density.atoms(sympy.Eq) if e.has(x) and _holds_at_points(e, x))
     density = density.xreplace(dict.fromkeys(points, sympy.false))
     if not isinstance(density, sympy.Piecewise):
         return density
@@ -33,6 +33,18 @@ def without_spikes(density: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
             if not (piece.cond.has(x) and getattr(piece.cond, "strict", None) == before)
         ]
     )
+
+
+def _holds_at_points(equation: sympy.Eq, x: sympy.Symbol) -> bool:
+    """Unlike floor(x) == 1, which holds on an interval."""
+    amount = between_jumps(equation.lhs - equation.rhs)
+    return amount.has(x) and not any(kink.has(x) for kink in amount.atoms(*KINKS))
+
+
+def between_jumps(value: sympy.Expr) -> sympy.Expr:
+    """There a floor is some constant, and a remainder moves with its dividend."""
+    smooth = value.replace(sympy.Mod, lambda dividend, _: dividend)
+    return smooth.xreplace({s: sympy.Dummy() for s in smooth.atoms(sympy.floor, sympy.ceiling)})
 
 
 def trimmed(
