@@ -52,9 +52,9 @@ class Range(NamedTuple):
 
     def conditions(self, value: Number | int) -> list[sympy.Basic]:
         """What the range asks of the symbols in a value."""
-        value = expression(value)
-        if not value.free_symbols:
-            return []
+        return list(_conditions_of_formula(self, value)) if has_symbols(value) else []
+
+    def _conditions(self, value: sympy.Expr) -> list[sympy.Basic]:
         if self.excludes_low and self.low == 0 and self.high is None and (1 / value).is_Symbol:
             value = 1 / value  # a rate given as a mean
         found = [sympy.Eq(value, sympy.floor(value))] * self.whole
@@ -67,6 +67,7 @@ class Range(NamedTuple):
 
 # The children of one variable all ask about the same symbol.
 _admits_formula = lru_cache(maxsize=256)(Range.admits)
+_conditions_of_formula = lru_cache(maxsize=256)(Range._conditions)
 
 
 def _may_be_whole(value: Number) -> bool:

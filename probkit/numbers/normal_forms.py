@@ -52,8 +52,8 @@ def natural_signs(value: sympy.Expr) -> sympy.Expr:
     factors, sign = [], 1
     for factor in sympy.Mul.make_args(value):
         base, exponent = factor.as_base_exp()
-        constant = base.as_coeff_Add()[0]
-        if base.is_Add and exponent.is_Integer and constant < 0 and _below_one_is_negative(base):
+        subtracts = base.is_Add and base.as_coeff_Add()[0] < 0
+        if subtracts and exponent.is_Integer and _below_one_is_negative(base):
             factor, sign = (-base) ** exponent, sign * (-1) ** int(exponent % 2)
         factors.append(factor)
     turned = sympy.Mul(sign, *factors)

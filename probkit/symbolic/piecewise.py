@@ -146,7 +146,10 @@ def _is_possible(region: Cell) -> bool:
     """Not if it is empty once each symbol that it fixes is put in: t = 0 rules out p t = 1."""
     ends = {x: interval(region, x) for row in region for x, _ in row.direction if x.is_Symbol}
     fixed = {x: low for x, (low, high) in ends.items() if low == high}
-    rest = Cell().where((row.amount.xreplace(fixed), row.claim[1]) for row in region)
+    try:
+        rest = Cell().where((row.amount.xreplace(fixed), row.claim[1]) for row in region)
+    except ZeroDivisionError:  # a remainder by 0 has no meaning
+        return False
     return rest is not None and not rest.is_empty()
 
 

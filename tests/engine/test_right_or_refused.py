@@ -43,6 +43,7 @@ VALUES = {
         1,
     ),
     "an mgf scaled by 0": (lambda: (t * Z + 1).distribution().mgf(1).subs(t, 0), exp(1)),
+    "an angle of 0": (lambda: P(N.map(sympy.atan) > 0), 1 - exp(-3)),
     "an identity": (lambda: P((U + 1) ** 2 == U**2 + 2 * U + 1), 1),
     "its opposite": (lambda: P((U + 1) ** 2 != U**2 + 2 * U + 1), 0),
     "no identity": (lambda: P(U + U.map(exp) == 2), 0),

@@ -182,7 +182,7 @@ def product_of_two(a: Weight, b: Weight) -> Weight:
 
     if type(a) is int or type(b) is int:
         number, polynomial = (a, b) if type(a) is int else (b, a)
-        pay(len(polynomial) * (number.bit_length() // 500))
+        pay(len(polynomial) * (number.bit_length() // 500 + polynomial.context().nvars() // 100))
         return a * b
     return times(a, b)
 
