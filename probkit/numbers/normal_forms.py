@@ -62,7 +62,7 @@ def natural_signs(value: sympy.Expr) -> sympy.Expr:
 
 
 def _is_negated(value: sympy.Expr) -> bool:
-    return bool(value.as_coeff_Mul()[0] < 0)
+    return bool(value.as_coeff_Mul()[0].is_extended_negative)
 
 
 def _below_one_is_negative(base: sympy.Expr) -> bool:

@@ -35,6 +35,11 @@ def _words(polynomial: fmpq_mpoly) -> int:
     return 1 + max((c.height_bits() for c in polynomial.coeffs()), default=0) // 256
 
 
+def width(polynomial: fmpq_mpoly) -> int:
+    """Each term stores an exponent for every unknown of the ring."""
+    return 1 + polynomial.context().nvars() // 30
+
+
 def _degree(polynomial: fmpq_mpoly) -> int:
     return max(int(polynomial.total_degree()), 0)
 
@@ -43,8 +48,7 @@ def times(a: fmpq_mpoly, b: fmpq_mpoly) -> fmpq_mpoly:
     """The product, paid for first."""
     if a.is_one() or b.is_one():
         return b if a.is_one() else a
-    width = 1 + a.context().nvars() // 30
-    pay(20 + len(a) * len(b) * (_words(a) + _words(b)) * width // 2)
+    pay(20 + len(a) * len(b) * (_words(a) + _words(b)) * width(a) // 2)
     return a * b
 
 
@@ -56,7 +60,7 @@ def raised(base: fmpq_mpoly, n: int) -> fmpq_mpoly:
     pay(n * bits)
     dense = prod(int(degree) * n + 1 for degree in base.degrees())
     terms = min(dense, comb(n + len(base) - 1, min(n, len(base) - 1, 40)))
-    pay(terms * len(base) * (1 + n * bits // 256))
+    pay(terms * len(base) * (width(base) + n * bits // 256))
     return base**n
 
 

@@ -64,7 +64,10 @@ def _raised(base: sympy.Expr, exponent: sympy.Expr | int) -> sympy.Expr:
 def _times(left: Terms, right: Terms) -> Terms:
     bulk = max(map(_bulk, [*left.values(), *right.values()]), default=0)
     width = max((len(symbols_of(value)) for value in left.values()), default=0)
-    _pay(len(left) * len(right) * bulk * (1 + width / 10))
+    # sympy builds each exponential of a product anew, and remembers only so many.
+    pairs = len(left) * len(right)
+    anew = pairs > 500 and any(kernel.has(sympy.exp) for kernel in [*left, *right])
+    _pay(pairs * (bulk * (1 + width / 10) + 10 * anew))
     return sums_by_key((k * j, a * b) for k, a in left.items() for j, b in right.items())
 
 

@@ -75,7 +75,8 @@ class Binomial(Counting[W_co], Generic[W_co]):
         return self.n * (self._p.denominator - 1).bit_length() if self.is_rational else self.n
 
     def _mass(self, k: int) -> Number:
-        spend(self._bits // 2, "this exact mass", "use a Gaussian or Poisson approximation")
+        steps = self._bits // 2 + 400 * (not self.is_rational)
+        spend(steps, "this exact mass", "use a Gaussian or Poisson approximation")
         chances = power(self._p, k), power(1 - self._p, self.n - k)
         return product([binomial_coefficient(self.n, k), *chances])
 

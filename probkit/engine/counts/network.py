@@ -10,6 +10,7 @@ from typing import Any
 
 import sympy
 
+from probkit.budget import spend
 from probkit.distributions.finite import Finite
 from probkit.engine.counts.series import (
     Arrival,
@@ -51,6 +52,7 @@ def _parents(node: Node) -> Sequence[Node]:
 
 
 def _parts_of_draw(node: Source | Child) -> list[Part]:
+    spend(300, "a model this large", "use fewer variables")
     members: dict[sympy.Symbol, Node] = {}
     if isinstance(node, Child) and node.kernel.summand is not None:
         return [(node.parents[0], law) for _, law in _parts_of_draw(Source(node.kernel.summand))]

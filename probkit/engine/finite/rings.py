@@ -178,11 +178,11 @@ def _over_one_denominator(parts: list[tuple[Weight, Weight]]) -> tuple[list[Weig
 def product_of_two(a: Weight, b: Weight) -> Weight:
     if type(a) is int and type(b) is int:
         return a * b
-    from probkit.numbers.polynomials import pay, times
+    from probkit.numbers.polynomials import pay, times, width
 
     if type(a) is int or type(b) is int:
         number, polynomial = (a, b) if type(a) is int else (b, a)
-        pay(len(polynomial) * (number.bit_length() // 500 + polynomial.context().nvars() // 100))
+        pay(len(polynomial) * (number.bit_length() // 500 + width(polynomial) - 1))
         return a * b
     return times(a, b)
 
