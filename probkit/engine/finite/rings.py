@@ -103,6 +103,7 @@ class Ring:
         if value not in self.unknowns:
             if len(self.unknowns) == self.capacity:
                 raise RingFullError
+            spend(self.capacity, "a query with so many irrational masses", "use rational ones")
             context = flint.fmpz_mpoly_ctx.get(("u", self.capacity))
             self.unknowns[value] = context.gen(len(self.unknowns))
         return self.unknowns[value]
