@@ -156,7 +156,7 @@ def _is_possible(region: Cell) -> bool:
 def _condition(region: Cell, known: Cell) -> sympy.Basic:
     """The region's inequalities, without those that follow from the others."""
     needed = set(region - known)
-    for row in sorted(needed, key=lambda row: str(row.claim)):
+    for row in sorted(needed, key=lambda row: (sympy.default_sort_key(row.amount), row.strict)):
         if Cell((needed - {row}) | known).implies(row):
             needed.remove(row)
     return sympy.And(

@@ -152,6 +152,8 @@ def _network(variables: Sequence[Node]) -> dict[Node, Conditional]:
     stack: list[Any] = list(variables)
     excess, most = 0, steps_left() // (2 * _STEPS_PER_VARIABLE)
     while stack:
+        if len(stack) + len(found) > most:
+            raise _UnfitError
         node = stack[-1]
         if node in found:
             stack.pop()
@@ -162,8 +164,6 @@ def _network(variables: Sequence[Node]) -> dict[Node, Conditional]:
         above = table.parents if table else _read_by(node.parents)
         if waiting := [parent for parent in above if parent not in found]:
             stack += waiting
-            if len(stack) + len(found) > most:
-                raise _UnfitError
             continue
         if table is None:
             parents = {parent: found[parent] for parent in above}
