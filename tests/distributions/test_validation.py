@@ -28,7 +28,7 @@ a, k, n, p, q, x, y = sympy.symbols("a k n p q x y")
         (pk.Gaussian(0, variance=a), {a > 0}),
         (pk.Continuous(1 / (3 - a), x, support=(a, 3)), {3 - a > 0}),
     ],
-    ids=str,
+    ids=sympy.sstr,
 )
 def test_what_the_symbols_must_satisfy(model, conditions):
     assert all(

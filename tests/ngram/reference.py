@@ -3,6 +3,7 @@
 from collections import Counter
 from fractions import Fraction
 from functools import cache
+from itertools import accumulate
 
 from probkit import ngram
 
@@ -161,5 +162,8 @@ def positive_smoothers(order):
 
 def zipf_corpus(random, sentences, words=300):
     """Made-up text with a long tail, as discounts need."""
-    names, weights = [f"w{n}" for n in range(words)], [1 / n for n in range(1, words + 1)]
-    return [random.choices(names, weights, k=random.randint(1, 9)) for _ in range(sentences)]
+    names = [f"w{n}" for n in range(words)]
+    sums = list(accumulate(1 / n for n in range(1, words + 1)))
+    return [
+        random.choices(names, cum_weights=sums, k=random.randint(1, 9)) for _ in range(sentences)
+    ]
