@@ -136,7 +136,19 @@ def _read_expression(value: sympy.Basic, *, measured: bool) -> Number:
         return coprime_fraction(int(value.p), int(value.q))
     if value.has(sympy.nan, sympy.zoo) or _is_off_the_line(value):
         raise InputError(f"{named(value)} is not a finite real number")
-    return value
+    return _with_special_angles(value)
+
+
+def _with_special_angles(formula: sympy.Expr) -> sympy.Expr:
+    """sympy takes atan(k) to be irrational, and so not 0, for every whole k. That case is apart."""
+    points = {sympy.asin: 0, sympy.atan: 0, sympy.acos: 1}
+    cases: dict[sympy.Expr, sympy.Expr] = {}
+    for angle in formula.atoms(*points):
+        (x,), point = angle.args, points[type(angle)]
+        if x.free_symbols and x.is_rational:
+            split = sympy.Piecewise((0, sympy.Eq(x, point)), (angle, True))
+            cases |= {angle: split, split: split}  # a formula may be read twice
+    return formula.xreplace(cases)
 
 
 def _is_off_the_line(value: sympy.Expr) -> bool:

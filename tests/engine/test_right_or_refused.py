@@ -44,6 +44,10 @@ VALUES = {
     ),
     "an mgf scaled by 0": (lambda: (t * Z + 1).distribution().mgf(1).subs(t, 0), exp(1)),
     "an angle of 0": (lambda: P(N.map(sympy.atan) > 0), 1 - exp(-3)),
+    "an angle of 0 as a factor": (
+        lambda: P(Z * sympy.atan(k := sympy.Symbol("k", integer=True)) == 0).subs(k, 0),
+        1,
+    ),
     "an identity": (lambda: P((U + 1) ** 2 == U**2 + 2 * U + 1), 1),
     "its opposite": (lambda: P((U + 1) ** 2 != U**2 + 2 * U + 1), 0),
     "no identity": (lambda: P(U + U.map(exp) == 2), 0),

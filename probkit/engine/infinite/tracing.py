@@ -44,7 +44,6 @@ _STEPS_TO_TRACE = 200
 _TOO_MANY = "calling the function on symbols", "give its argument fewer values"
 # To these, a symbol is an indeterminate and no number: gcd(k, 3) is 1.
 _FORMAL = ("sympy.polys", "sympy.ntheory")
-_SPECIAL_POINTS = {sympy.asin: 0, sympy.atan: 0, sympy.acot: 0, sympy.acos: 1}
 _REWRITINGS = ("factor", "cancel", "together", "apart")
 _BY_SPELLING = {
     **dict.fromkeys(["__eq__", "__ne__"], "uses == or in, which a symbol cannot answer"),
@@ -258,7 +257,7 @@ def traced(
     key = getattr(function, "__code__", function), fingerprint(result)
     verified = latents.verified if latents and isinstance(result, Hashable) else None
     if verified is not None and key in verified:
-        return _each(_with_special_angles, result), gaps
+        return result, gaps
     constants = sympy.Tuple(*trace.formulas).atoms(sympy.Rational)
     points = latents.points(symbols, constants) if latents else islice(sample_points(symbols), 6)
     for point in points:
@@ -272,17 +271,7 @@ def traced(
             break
     if verified is not None:
         verified.add(key)
-    return _each(_with_special_angles, result), gaps
-
-
-def _with_special_angles(formula: sympy.Expr) -> sympy.Expr:
-    """sympy takes atan(k) to be irrational, and so not 0, for every whole k. That case is apart."""
-    cases = {}
-    for angle in formula.atoms(*_SPECIAL_POINTS):
-        (x,), point = angle.args, _SPECIAL_POINTS[type(angle)]
-        if x.is_rational:
-            cases[angle] = sympy.Piecewise((angle.func(point), sympy.Eq(x, point)), (angle, True))
-    return formula.xreplace(cases)
+    return result, gaps
 
 
 def _is_faithful(function: Callable[[Any], Any], number: Any, formula: Any, point: Point) -> bool:
