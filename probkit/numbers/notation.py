@@ -7,8 +7,10 @@ from fractions import Fraction
 from probkit.display import latex_text, listed, printable, shortened
 from probkit.numbers.decimals import to_decimal
 from probkit.numbers.lazy import is_symbolic, sympy
+from probkit.numbers.messages import named
 
 _MAX_BITS = 200  # about 60 digits
+_WIDTH = 200
 
 
 def _is_long(value: Fraction | int) -> bool:
@@ -46,8 +48,13 @@ def literal(value: object) -> str:
         return f"({listed(value, literal, most=12)}{',' * (len(value) == 1)})"
     if isinstance(value, list):
         return f"[{listed(value, literal, most=12)}]"
+    if is_symbolic(value):
+        from probkit.numbers.algebra import size
+
+        if size(value) > _WIDTH:  # it will be cut, so its terms are not worth sorting
+            return named(value, _WIDTH)
     if isinstance(value, int | Fraction) or is_symbolic(value):
-        return shortened(show(value), 200)
+        return shortened(show(value), _WIDTH)
     return shortened(printable(repr(value)))
 
 
