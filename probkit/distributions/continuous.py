@@ -60,8 +60,12 @@ class Continuous(Formula[Any]):
             sympy.Piecewise, sympy.floor, sympy.ceiling
         )
         if has_breaks and not any(part.free_symbols for part in parts):
-            from probkit.distributions.pieces import value_at_break
+            from probkit.distributions.pieces import breaks_at, value_at_break
 
+            own = self.variables if isinstance(x, tuple) else self.variables[0]
+            shape = sympy.Tuple(self.density, self.region(own))
+            if not breaks_at(shape, dict(zip(self.variables, parts, strict=True))):
+                return super()._on_support(x)
             t = sympy.Dummy(real=True)  # along a line that follows no edge
             line = tuple(part + t / 997**i for i, part in enumerate(parts))
             point = line if isinstance(x, tuple) else line[0]

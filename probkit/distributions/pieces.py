@@ -54,13 +54,16 @@ def pieces_of(
     return sorted(found, key=lambda piece: ordered(piece[0]))
 
 
-def value_at_break(value: sympy.Expr, t: sympy.Symbol) -> sympy.Expr | None:
-    """If it changes its form at t = 0: its limit from the right or, if that is 0, from the left."""
+def breaks_at(value: sympy.Basic, point: dict[sympy.Symbol, sympy.Expr]) -> bool:
+    """May it change its form there?"""
     steps = value.atoms(sympy.floor, sympy.ceiling)
     amounts = (*switches(value), *[step - step.args[0] for step in steps])
-    here = (substituted(amount, {t: 0}) for amount in amounts if amount.has(t))
-    if not any(is_finite(amount) and is_zero(amount) for amount in here):
-        return None
+    here = (substituted(amount, point) for amount in amounts if amount.has(*point))
+    return any(is_finite(amount) and is_zero(amount) for amount in here)
+
+
+def value_at_break(value: sympy.Expr, t: sympy.Symbol) -> sympy.Expr | None:
+    """At t = 0: its limit from the right or, if that is 0, from the left."""
     return next((found for side in (1, -1) if (found := _beside(value, t, side)) != 0), None)
 
 
