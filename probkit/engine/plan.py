@@ -13,6 +13,7 @@ from typing import ClassVar, NamedTuple
 
 from probkit.budget import steps_left, within
 from probkit.engine.graph import Node, shape_of
+from probkit.engine.processes.features import has_waits
 from probkit.errors import LimitError, ProbkitError, UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.conversion import Number
@@ -114,9 +115,11 @@ class Planner:
         values = [part.value for part in parts]
         value = rule.run(*values)
         if formulas := list(filter(has_symbols, values)):
-            from probkit.symbolic.singularities import failures, where_finite
+            from probkit.symbolic.singularities import failures, where_finite, with_poles
 
             value = where_finite(expression(value), formulas)
+            if has_waits([*query.nodes, *query.given]):  # only a pole says that a time is infinite
+                value = with_poles(value, formulas)
             if not rule.is_conclusive and any(map(failures, formulas)):
                 raise UnsupportedError("a part of it has a mean at only some values of its symbols")
         return Plan(query, rule, parts, value)

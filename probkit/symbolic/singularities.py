@@ -159,6 +159,13 @@ def where_finite(value: sympy.Expr, parts: Iterable[sympy.Basic]) -> sympy.Expr:
     return sympy.Piecewise((sympy.nan, failing), (value, True))
 
 
+def with_poles(value: sympy.Expr, parts: Iterable[sympy.Basic]) -> sympy.Expr:
+    """The value, but nan at each pole of its parts that has cancelled."""
+    shown = divisors(value)
+    lost = (pole for part in parts for pole in divisors(part) if not {pole, -pole} & {*shown})
+    return sympy.Piecewise((sympy.nan, sympy.Or(*[sympy.Eq(x, 0) for x in lost])), (value, True))
+
+
 def failures(value: sympy.Basic) -> list[sympy.Basic]:
     """The conditions under which it is, or has a piece that is, nan or infinite."""
     found = [sympy.true] * (value is sympy.nan)

@@ -11,6 +11,7 @@ from probkit.engine.graph import Apply, Node, ancestors
 from probkit.engine.measure import Measure, impossible, measure
 from probkit.engine.operations import Formula, Lookup, Product
 from probkit.engine.plan import answer
+from probkit.engine.processes.features import has_waits
 from probkit.engine.relations import AND, Comparison
 from probkit.engine.rules import Covariance, Mean, Probability
 from probkit.engine.samples.statistics import may_hold_samples
@@ -48,6 +49,17 @@ def _defined(value: Any) -> Any:
     return as_outcome(value)
 
 
+def _without_idle_poles(value: Any, chance: Number) -> Any:
+    """A mean time that is infinite just where its case cannot occur must add nothing there."""
+    if not has_symbols(value) or not has_symbols(chance):
+        return value
+    from probkit.symbolic.singularities import divisors
+
+    zeros = divisors(1 / settled(chance))
+    idle = (sympy.Eq(pole, 0) for pole in divisors(value) if {pole, -pole} & {*zeros})
+    return sympy.Piecewise((0, sympy.Or(*idle)), (value, True))
+
+
 class Condition(NamedTuple):
     """`given=`, taken apart: events that hold, and a variable whose value is known."""
 
@@ -78,6 +90,8 @@ class Condition(NamedTuple):
             raise impossible()
         if (parts := whole.by_last()) is not None:
             table = {value: _defined(settled(read(part))) for value, part in parts.items()}
+            if has_waits([*targets, *self.events]):
+                table = {x: _without_idle_poles(table[x], part.mass()) for x, part in parts.items()}
             return variable(Apply(Lookup(table), [self.known]))
         point = whole.stand_in(-1)
         seen = Apply(Comparison("==", point), [self.known])

@@ -2,7 +2,18 @@
 
 import sympy
 
-from probkit import Bernoulli, Exponential, MarkovChain, P, RandomVariable, independent, trials
+from probkit import (
+    Bernoulli,
+    Cov,
+    Die,
+    E,
+    Exponential,
+    MarkovChain,
+    P,
+    RandomVariable,
+    independent,
+    trials,
+)
 
 n, p = sympy.Symbol("n", integer=True, positive=True), sympy.Symbol("p")
 half = sympy.Rational(1, 2)
@@ -96,3 +107,26 @@ def test_fewer_visits_than_are_possible_in_general():
     chain = MarkovChain([[1 - p, p, 0], [half, 0, half], [0, 0, 1]], start=0)
     masses = chain.visits(1).distribution().pmf(n - 1).subs(n, 1)
     assert [masses.subs(p, chance) for chance in (0, half)] == [1, 0]
+
+
+def test_an_infinite_mean_does_not_cancel():
+    first, second = (trials(Bernoulli(p)).wait_for(1) for _ in range(2))
+    toss = RandomVariable(Bernoulli(p))
+    for found, usual in [
+        (E(first - second), 0),
+        (E(toss * first), 1),
+        (Cov(RandomVariable(Die()), first), 0),
+    ]:
+        assert (found.subs(p, 0), found.subs(p, half)) == (sympy.nan, usual)
+
+
+def test_an_endless_wait_in_a_case_that_cannot_occur_adds_nothing():
+    chain = MarkovChain([[0, 1, 0], [1 - p, 0, p], [0, p, 1 - p]], start=1)
+    mean = E(E(chain.hitting_time(0), given=chain[1]))
+    assert (mean.subs(p, 0), mean.subs(p, half)) == (1, 4)
+
+
+def test_the_distribution_of_a_wait_states_where_it_ends():
+    law = trials(Bernoulli(p)).wait_for_sequence([0, 1]).distribution()
+    holds = [bool(sympy.And(*law.conditions()).subs(p, x)) for x in (0, half, 1)]
+    assert holds == [False, True, False]

@@ -31,6 +31,7 @@ from probkit.numbers.comparison import compare
 from probkit.numbers.conversion import Number, infinite_sign
 from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
 from probkit.numbers.normal_forms import tidy
+from probkit.symbolic.singularities import failures, is_finite, with_special_values
 
 
 def distribution_of(law: FirstSteps) -> Countable:
@@ -107,7 +108,6 @@ class WaitingTime(Countable):
 
     def formula(self, x: Any) -> sympy.Expr:
         from probkit.engine.processes.recurrences import coefficient
-        from probkit.symbolic.singularities import is_finite, with_special_values
 
         (general, z), steps = self.series, expression(x) - self.least
 
@@ -155,7 +155,12 @@ class WaitingTime(Countable):
         return {x for p in self._law.run.chances.formulas for x in p.free_symbols}
 
     def conditions(self) -> list[sympy.Basic]:
-        return [p >= 0 for p in self._law.run.chances.formulas]
+        """A wait that ends for most values of its symbols is summed over as if it always did."""
+        found = [p >= 0 for p in self._law.run.chances.formulas]
+        if found and not self._law.may_be_infinite() and self._never.is_Piecewise:
+            cases = ((0 if chance == 0 else sympy.oo, where) for chance, where in self._never.args)
+            found += [sympy.to_nnf(~where) for where in failures(sympy.Piecewise(*cases))]
+        return found
 
     def moment_scales(self) -> Sequence[sympy.Expr]:
         return ()
