@@ -61,11 +61,16 @@ def likelihood_rows(engine: Engine, child: Child, values: Collection[Any]) -> Ro
     chances = {key: _likelihood(engine, model, seen) for key, model in models.items()}
     if any(is_symbolic(c) and c.has(sympy.oo, sympy.zoo, sympy.nan) for c in chances.values()):
         return None
+    if kinds == {False}:
+        engine.symbolic().has_seen_density = True
     if len(chances) == 1 and has_symbols(chance := chances[key]):
         engine.symbolic().likelihoods.append(chance)
         return dict.fromkeys(values, ({seen: 1}, 1))
     weights = {k: engine.ring.likelihood(c, len(engine.seen) > _MANY) for k, c in chances.items()}
-    return {value: ({seen: weights[key][0]}, weights[key][1]) for value, key in keys.items()}
+    tables = {
+        key: ({seen: top} if top != 0 else {}, scale) for key, (top, scale) in weights.items()
+    }
+    return {value: tables[key] for value, key in keys.items()}
 
 
 def _model(engine: Engine, child: Child, value: Any) -> Distribution[Any, Any] | None:
@@ -103,10 +108,9 @@ def _likelihood(engine: Engine, model: Distribution[Any, Any], seen: Seen) -> An
         return model.pmf(seen)
     spend(_STEPS_PER_FORMULA, "the likelihood of the observations", "use fewer of them")
     engine.symbolic().admit(model)
-    if not model.free_symbols or (isinstance(model, Finite) and model.table_cost() is not None):
+    listed = isinstance(model, Finite) and model.table_cost() is not None
+    if not model.free_symbols or listed or (model.is_discrete and not expression(seen).is_integer):
         return expression(model._at(seen))
     x = expression(seen)
-    if model.is_discrete and not x.is_integer:
-        return sympy.S.Zero
     engine.symbolic().densities += [model.formula(x)] * (not model.is_discrete)
     return model.formula(x) * sympy.Piecewise((1, model.region(x)), (0, True))

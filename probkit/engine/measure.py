@@ -49,9 +49,9 @@ class Measure(ABC):
     """Tuples of the targets' values, weighted by their probability together with the evidence."""
 
     @property
-    def densities(self) -> int:
-        """How many of the values that are given count by their density."""
-        return 0
+    def is_density(self) -> bool:
+        """Does a value that is given count by its density?"""
+        return False
 
     @abstractmethod
     def mass(self) -> Number:
@@ -158,8 +158,8 @@ def measure(
     conditions = gathered(given, AND)
     if not as_sets and (table := network_rows(targets, [*conditions, *also])):
         return Counted(*table)
-    if has_waits([*targets, *given, *also]):
-        from probkit.engine.processes.rules import measure_of_waits
+    if waits := has_waits([*targets, *given, *also]):
+        from probkit.engine.processes.rules import measure_of_waits, where_endless
 
         if (found := measure_of_waits(targets, [*given, *also])) is not None:
             return found
@@ -181,6 +181,10 @@ def measure(
             return Counted(rows, scale)
         from probkit.engine.infinite.evidence import mixture_of
 
+        if waits and engine.symbolic().known:
+            engine.symbolic().excluded.update(
+                dict.fromkeys(where_endless(targets, [*given, *also]))
+            )
         return mixture_of(engine, rows, scale, len(targets), [observed[i] for i in open_places])
 
     return run(query, as_sets, by_cdfs)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from probkit.budget import spend
 from probkit.distributions.finite import exactly_ordered
-from probkit.engine.gaps import Gap, is_missing, missing, unwrapped, with_gaps
+from probkit.engine.gaps import Gap, is_missing, missing, unwrapped, with_gaps, without_nan
 from probkit.errors import InputError, LimitError, UndefinedError
 from probkit.numbers import rounding
 from probkit.numbers.arithmetic import expression, power
@@ -316,15 +316,24 @@ class Lookup(Operation):
     """A function that probkit has worked out as a table, such as E(X, given=Y)."""
 
     table: Mapping[Any, Any]
+    _has_symbols: bool
 
     def __init__(self, table: Mapping[Any, Any]) -> None:
-        self._set(table=table)
+        self._set(table=table, _has_symbols=any(map(has_symbols, table.values())))
 
     def _key(self) -> Hashable:
         return id(self.table)
 
     def function(self) -> Callable[..., Any]:
         return self.table.__getitem__
+
+    @property
+    def is_symbolic(self) -> bool:
+        return self._has_symbols
+
+    def on_symbols(self, values: Sequence[Any], latents: Latents | None) -> Any:
+        found = self.table[values[0]]
+        return _with_failures(found) if has_symbols(found) else found
 
     def text(self, *operands: str) -> str:
         return f"g({operands[0]})"
@@ -343,13 +352,18 @@ class Formula(Operation):
         self._set(point=point, formula=formula)
 
     def on_symbols(self, values: Sequence[Any], latents: Latents | None) -> Any:
-        from probkit.symbolic.singularities import failures
-
         parts = map(expression, sympy.flatten(values))
-        found = self.formula.xreplace(dict(zip(sympy.flatten([self.point]), parts, strict=True)))
-        error = UndefinedError("it has no value at some outcomes of the variable that is given")
-        gaps = [Gap(where, error) for where in failures(found)]
-        return with_gaps(found.xreplace({sympy.nan: sympy.S.Zero}), gaps)
+        point = dict(zip(sympy.flatten([self.point]), parts, strict=True))
+        return _with_failures(self.formula.xreplace(point))
 
     def text(self, *operands: str) -> str:
         return f"g({operands[0]})"
+
+
+def _with_failures(answer: sympy.Expr) -> Any:
+    """An answer whose pieces without a value have become gaps."""
+    from probkit.symbolic.singularities import failures
+
+    error = UndefinedError("it has no value at some outcomes of the variable that is given")
+    gaps = [Gap(where, error) for where in failures(answer)]
+    return with_gaps(without_nan(answer).xreplace({sympy.nan: sympy.S.Zero}), gaps)

@@ -339,8 +339,8 @@ class ConditionalProbability(Rule):
         if evidence.mass() == 0:
             raise impossible()
         both = measure([], self.given, also=self.events)
-        if both.densities > evidence.densities:  # the events rule out a point mass that is given
-            return evidence.mass() * 0
+        if evidence.is_density or both.is_density:  # the two masses may be in different units
+            return settled(measure([Apply(AND, self.events)], self.given).probability())
         return both.over(evidence)
 
 

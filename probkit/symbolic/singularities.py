@@ -39,6 +39,20 @@ def divisors(value: sympy.Basic) -> list[sympy.Expr]:
     return list(sympy.ordered(b for b in bases if symbols_of(b) and not isinstance(b, never)))
 
 
+def poles(value: sympy.Basic) -> set[sympy.Expr]:
+    """The `divisors`, with both signs, at whose zeros the value is sure to fail, in any piece."""
+    if not value.free_symbols:
+        return set()
+    if isinstance(value, sympy.Piecewise):
+        found = [poles(piece) for piece, _ in value.args if piece is not sympy.nan]
+        return set.intersection(*found or [set()])
+    found = list(map(poles, value.args))
+    if isinstance(value, sympy.log) or (value.is_Pow and value.exp.is_negative):
+        own = (f.as_base_exp() for f in sympy.Mul.make_args(factored(value.args[0])))
+        found.append({side * base for base, n in own if n.is_positive for side in (1, -1)})
+    return set().union(*found)
+
+
 def roots(amount: sympy.Expr, x: sympy.Symbol) -> Iterator[tuple[list[Claim], sympy.Expr | None]]:
     """The cases of amount == 0: what else must hold, and the value of x, or None for any value."""
     for case in solved(amount, "==", x):
@@ -161,8 +175,8 @@ def where_finite(value: sympy.Expr, parts: Iterable[sympy.Basic]) -> sympy.Expr:
 
 def with_poles(value: sympy.Expr, parts: Iterable[sympy.Basic]) -> sympy.Expr:
     """The value, but nan at each pole of its parts that has cancelled."""
-    shown = divisors(value)
-    lost = (pole for part in parts for pole in divisors(part) if not {pole, -pole} & {*shown})
+    shown = poles(value)
+    lost = (x for part in parts for x in divisors(part) if x in poles(part) - shown)
     return sympy.Piecewise((sympy.nan, sympy.Or(*[sympy.Eq(x, 0) for x in lost])), (value, True))
 
 

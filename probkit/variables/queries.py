@@ -16,11 +16,11 @@ from probkit.engine.relations import AND, Comparison
 from probkit.engine.rules import Covariance, Mean, Probability
 from probkit.engine.samples.statistics import may_hold_samples
 from probkit.engine.unknowns.space import holds_unknowns
-from probkit.errors import InputError, UndefinedError, UnsupportedError
+from probkit.errors import InputError, UndefinedError
 from probkit.numbers.answers import answering
 from probkit.numbers.arithmetic import expression, settled, square_root
 from probkit.numbers.comparison import is_zero
-from probkit.numbers.conversion import Number, as_outcome
+from probkit.numbers.conversion import Number
 from probkit.numbers.lazy import has_symbols, sympy
 from probkit.variables.combinations import joint
 from probkit.variables.events import Event, as_event
@@ -38,15 +38,6 @@ W = TypeVar("W")
 # The built-in sum of no variables is 0, so its type always allows an int.
 Quantity: TypeAlias = "RandomVariable[int | float | Fraction, W] | int"
 Variable: TypeAlias = "RandomVariable[Any, Any]"
-
-
-def _defined(value: Any) -> Any:
-    if has_symbols(value) and value.has(sympy.nan):
-        raise UnsupportedError(
-            "given that variable, the answer exists at only some values of its symbols: give "
-            "them assumptions, such as positive=True"
-        )
-    return as_outcome(value)
 
 
 def _without_idle_poles(value: Any, chance: Number) -> Any:
@@ -89,7 +80,7 @@ class Condition(NamedTuple):
         if whole.mass() == 0:
             raise impossible()
         if (parts := whole.by_last()) is not None:
-            table = {value: _defined(settled(read(part))) for value, part in parts.items()}
+            table = {value: settled(read(part)) for value, part in parts.items()}
             if has_waits([*targets, *self.events]):
                 table = {x: _without_idle_poles(table[x], part.mass()) for x, part in parts.items()}
             return variable(Apply(Lookup(table), [self.known]))

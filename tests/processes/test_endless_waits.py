@@ -130,3 +130,18 @@ def test_the_distribution_of_a_wait_states_where_it_ends():
     law = trials(Bernoulli(p)).wait_for_sequence([0, 1]).distribution()
     holds = [bool(sympy.And(*law.conditions()).subs(p, x)) for x in (0, half, 1)]
     assert holds == [False, True, False]
+
+
+def test_the_pgf_of_visits_to_a_state_that_may_be_out_of_reach():
+    chain = MarkovChain([[1 - p, p, 0], [0, half, half], [0, 0, 1]], start=0)
+    found = chain.visits(1).distribution().pgf(half)
+    assert (found.subs(p, 0), found.subs(p, half)) == (1, sympy.Rational(1, 3))
+
+
+def test_a_wait_among_other_variables_keeps_its_endless_case():
+    wait = trials(Bernoulli(p)).wait_for_sequence([0, 1])
+    clock, toss = RandomVariable(Exponential(1)), RandomVariable(Bernoulli(half))
+    for given in (clock, toss):
+        found = E(P(wait > clock, given=given))
+        assert found.subs(p, 0) in (1, sympy.nan)
+    assert (wait > clock).indicator.distribution().pmf(1).subs(p, 0) in (1, sympy.nan)

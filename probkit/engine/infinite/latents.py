@@ -63,8 +63,10 @@ class Latents:
         """Factors of the weight of every outcome."""
         self.densities: list[sympy.Expr] = []
         """Of the observed children. Unlike a probability, one may be unbounded."""
+        self.has_seen_density = False
+        """Is a child's density among the weights, with or without symbols?"""
         self.excluded: dict[sympy.Basic, None] = {}
-        """Values of the parameters at which a variable divides by 0."""
+        """Values of the parameters at which a variable divides by 0, or a wait never ends."""
         self.verified: set[Hashable] = set()
         """Each function of the user's with a formula that it has been seen to agree with."""
         self.observed: set[sympy.Expr] = set()

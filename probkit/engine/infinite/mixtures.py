@@ -26,7 +26,7 @@ from probkit.numbers.messages import named
 from probkit.numbers.normal_forms import tidy
 from probkit.symbolic.cells import cell_of
 from probkit.symbolic.integrate.facts import divergence
-from probkit.symbolic.singularities import divisors, where_finite
+from probkit.symbolic.singularities import poles, where_finite
 from probkit.symbolic.terms import ZERO, sums_by_key
 
 _STEPS_PER_ROW = 300
@@ -46,8 +46,8 @@ class Mixture(Measure):
         self.rows, self.latents = rows, latents
 
     @property
-    def densities(self) -> int:
-        return max((len(row.zeros) for row in self.rows), default=0)
+    def is_density(self) -> bool:
+        return self.latents.has_seen_density or any(row.zeros for row in self.rows)
 
     def integral(self, change: Callable[[Row], Row]) -> sympy.Expr:
         """The total weight of the changed rows."""
@@ -122,7 +122,7 @@ class Mixture(Measure):
         """nan where the parameters make a variable divide by 0, unless the formula does so too."""
         if not self.latents.excluded:
             return value
-        own = {side * amount for amount in divisors(value) for side in (1, -1)}
+        own = poles(value)
         hidden = (
             where
             for where in self.latents.excluded
@@ -293,6 +293,10 @@ def counted(equation: sympy.Basic, latents: Latents) -> set[sympy.Symbol]:
         and wholeness(symbol) not in latents.known
         and latents.among(count)
         and count.xreplace(
-            {c.lhs: sympy.Dummy(integer=True) for c in latents.known if c == wholeness(c.args[0])}
+            {
+                c.lhs: sympy.Dummy(integer=True)
+                for c in latents.known
+                if c.is_Equality and c == wholeness(c.lhs)
+            }
         ).is_integer
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from operator import sub
@@ -54,6 +55,9 @@ def distribution_of(mixture: Mixture) -> Distribution[Any, Any]:
     values = [row.values[0] for row in mixture.rows]
     if not mixture.latents.among(values):
         parts = mixture.by_spelling()
+        if mixture.latents.excluded:
+            masses = {value: part.over(mixture) for value, part in parts.items()}
+            return weighted(in_order(masses), whole=1)
         return weighted(in_order({value: part.mass() for value, part in parts.items()}))
     if _is_one_draw(mixture):
         return mixture.latents.laws[next(iter(mixture.latents.among(values)))][0]
@@ -217,15 +221,30 @@ def _density(mixture: Mixture) -> Distribution[Any, Any]:
     pieces = mixture.chance(from_right, lambda value: [value - x])
     density, bounds = trimmed(without_spikes(pieces, x), x, known)
     found = _named(density, [x], [bounds], known, _spread(mixture))
-    # An observed value can leave mass on single points, as max(U, V) == 1/2 does for U.
-    zeros = sympy.Tuple(*[zero for row in mixture.rows for zero in row.zeros])
-    slopes = (zero.diff(real) for zero in zeros for real in latents.reals_among(zero))
-    drops_out = any(not s.is_nonzero and s.free_symbols - latents.reals_among(s) for s in slopes)
-    suspect = zeros and (len(mixture.rows) > 1 or zeros.has(*KINKS) or drops_out)
+    # An observed value can leave mass on single points, as max(U, V) == 1/2 does for U. On one
+    # sheet, one smooth formula is constant everywhere or nowhere.
+    zeros = [zero for row in mixture.rows for zero in row.zeros]
+    suspect = zeros and (
+        len(mixture.rows) > 1 or _may_rest(mixture) or not _is_sheet(zeros, latents)
+    )
     if density == 0 or (suspect and not _has_all_mass(found)):
         raise _atoms()
     found._set(_mixture=mixture)
     return density_family(density, x, bounds) or found
+
+
+def _is_sheet(zeros: list[sympy.Expr], latents: Latents) -> bool:
+    """Are the amounts 0 on one plane, or one smooth graph, from which no variable can drop out?"""
+    slopes = [{x: zero.diff(x) for x in latents.reals_among(zero)} for zero in zeros]
+    unsure = (s for own in slopes for s in own.values() if not s.is_nonzero)
+    if sympy.Tuple(*zeros).has(*KINKS) or latents.among(zeros) != latents.reals_among(zeros):
+        return False
+    if any(s.free_symbols - latents.among(s) for s in unsure):
+        return False
+    steady = [{x for x, s in own.items() if not latents.among(s)} for own in slopes]
+    uses = Counter(x for own in slopes for x in own)
+    is_plane = steady == [set(own) for own in slopes]
+    return is_plane or all(any(uses[x] == 1 for x in own) for own in steady)
 
 
 def _spread(mixture: Mixture) -> list[sympy.Basic]:

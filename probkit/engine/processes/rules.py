@@ -166,22 +166,34 @@ class MassFunction(_OfWaits):
         times = all(map(is_time, filter(is_endless, ancestors(roots))))
         if _only_compared(roots) and (is_short or (times and not formula.has(sympy.Piecewise))):
             return value
-        # At some values of its symbols a wait never ends, which its formula does not allow for.
-        chances = Chances()
-        for readings in by_process(readings_of(roots)):
-            for node, (process, feature) in readings.items():
-                if not is_endless(node):
-                    continue
-                if prefers_family({node: (process, feature)}, {}):
-                    chance = family_of({node: (process, feature)}).parameters["p"]  # type: ignore[union-attr]  # it has one
-                    chances.of(Bernoulli(chance))
-                    chances.divisors.append(chance)
-                else:
-                    alone = Product({node: (process, Tally(feature.end))}, chances)
-                    chain = Absorbing.of(alone, chances)
-                    if chances.formulas:
-                        chain.mean({end: {(): 1} for end in chain.ends}, chances)
+        chances = _chances_of_ending(roots)
         return chances.stated(formula) if chances.doubts() else value
+
+
+def _chances_of_ending(roots: list[Node]) -> Chances:
+    """Where one of its `doubts` is 0 a wait never ends, which its formula does not allow for."""
+    chances = Chances()
+    for readings in by_process(readings_of(roots)):
+        for node, (process, feature) in readings.items():
+            if not is_endless(node):
+                continue
+            if prefers_family({node: (process, feature)}, {}):
+                chance = family_of({node: (process, feature)}).parameters["p"]  # type: ignore[union-attr]  # it has one
+                chances.of(Bernoulli(chance))
+                chances.divisors.append(chance)
+            else:
+                alone = Product({node: (process, Tally(feature.end))}, chances)
+                chain = Absorbing.of(alone, chances)
+                if chances.formulas:
+                    chain.mean({end: {(): 1} for end in chain.ends}, chances)
+    return chances
+
+
+def where_endless(targets: Sequence[Node], given: Sequence[Node]) -> list[sympy.Basic]:
+    """The values of the symbols at which ordinary variables cannot stand for the waits."""
+    if MassFunction not in _methods(targets, given):
+        return []
+    return [sympy.Eq(doubt, 0) for doubt in _chances_of_ending([*targets, *given]).doubts()]
 
 
 def _has_root_below(part: sympy.Basic) -> bool:

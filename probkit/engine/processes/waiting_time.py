@@ -159,7 +159,8 @@ class WaitingTime(Countable):
         found = [p >= 0 for p in self._law.run.chances.formulas]
         if found and not self._law.may_be_infinite() and self._never.is_Piecewise:
             cases = ((0 if chance == 0 else sympy.oo, where) for chance, where in self._never.args)
-            found += [sympy.to_nnf(~where) for where in failures(sympy.Piecewise(*cases))]
+            ends = sympy.to_nnf(~sympy.Or(*failures(sympy.Piecewise(*cases))))
+            found += sympy.ordered(sympy.And.make_args(ends))
         return found
 
     def moment_scales(self) -> Sequence[sympy.Expr]:
@@ -175,7 +176,7 @@ class WaitingTime(Countable):
         self.point()
         series, own = self.series
         bottom = sympy.Poly(sympy.denom(series), own)
-        if not bottom.domain.is_QQ and not bottom.domain.is_ZZ:
+        if not (bottom.domain.is_QQ or bottom.domain.is_ZZ) or self._law.run.special_runs() != []:
             return None
         spend(2000 * bottom.degree() ** 2, "the range of the series", "ask for moments")
         poles = [root for root in bottom.real_roots() if root > 0]
