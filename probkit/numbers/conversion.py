@@ -126,6 +126,8 @@ def _read_expression(value: sympy.Basic, *, measured: bool) -> Number:
         spend(10 * size(value), "reading this formula", "use a shorter one")
     if held := value.atoms(sympy.UnevaluatedExpr):
         value = value.xreplace({part: part.args[0] for part in held})
+    if value.has(sympy.frac):
+        value = value.replace(sympy.frac, lambda x: x - sympy.floor(x))
     if floats := value.atoms(sympy.Float):
         # A Float of more than double precision has more digits than its float().
         doubles = {f: float(f) if f._prec <= 53 else f for f in floats}

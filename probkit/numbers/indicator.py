@@ -8,6 +8,7 @@ from typing import Any
 import sympy
 
 from probkit.display import latex_text, printable
+from probkit.numbers.watching import holds, watched
 
 
 class Predicate(sympy.Atom):  # type: ignore[misc]  # sympy has no types
@@ -25,7 +26,7 @@ class Predicate(sympy.Atom):  # type: ignore[misc]  # sympy has no types
         return self.name, id(self.function)
 
     def __call__(self, count: int) -> bool:
-        return bool(self.function(count))
+        return holds(watched(self.function)(count))
 
     def _sympystr(self, printer: Any) -> str:
         return printable(self.name)

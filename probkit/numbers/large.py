@@ -152,6 +152,10 @@ def substituted(formula: sympy.Basic, values: Mapping[sympy.Symbol, Number | int
 
 def _has_no_value(function: type[sympy.Expr], parts: list[sympy.Expr]) -> bool:
     """Where sympy would raise, or leave a pole standing that another could cancel."""
+    if function is sympy.Mod:
+        return bool(parts[1] == 0)
+    if hasattr(function, "_ball_"):  # a certified number
+        return sympy.zoo in parts or sympy.nan in parts
     if function is sympy.expint:
         return bool(parts[1] == 0 and (parts[0] - 1).is_nonpositive)
     if issubclass(function, sympy.betainc):

@@ -6,12 +6,13 @@ runs with its calls into sympy watched, and those questions are refused.
 
 from __future__ import annotations
 
+import gc
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import islice, pairwise
-from types import CodeType, FrameType, FunctionType
+from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from probkit.errors import UnsupportedError
@@ -19,10 +20,12 @@ from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import is_zero, sign
 from probkit.numbers.conversion import exact, is_number
 from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
+from probkit.numbers.messages import named
 from probkit.values import Value
 
 LIBRARIES = ("sympy", "mpmath", "probkit", "fractions")
-_MAX_SEARCHED = 200
+_MAX_SEARCHED = 1000
+_PLAIN = frozenset([int, bool, float, str, Fraction, type(None)])
 _DECORATORS = "sympy.core.decorators"
 _BRANCHES = "asks whether a formula is true"
 _EQUALITY = "uses == or in on a formula"
@@ -40,30 +43,46 @@ def _names(code: CodeType) -> Iterator[str]:
         yield from _names(inner) if isinstance(inner, CodeType) else ()
 
 
-def _held_by(value: Any) -> Iterator[Any]:
+def _is_users(definition: FunctionType | ModuleType | type) -> bool:
+    name = definition.__name__ if isinstance(definition, ModuleType) else definition.__module__
+    package = str(name).partition(".")[0]
+    return package not in LIBRARIES and package not in sys.stdlib_module_names
+
+
+def _held_by(value: Any) -> Iterable[Any]:
     if isinstance(value, FunctionType):
-        if str(value.__module__).partition(".")[0] not in LIBRARIES:
-            names = list(_names(value.__code__))
-            yield from map(value.__globals__.get, names)
-            yield from [sympy.Symbol] * ("Symbol" in names or "symbols" in names)
-            yield from (value.__defaults__, value.__kwdefaults__)
-            for cell in value.__closure__ or ():
-                with suppress(ValueError):  # it is not filled yet
-                    yield cell.cell_contents
-    elif isinstance(value, partial):
-        yield from (value.func, value.args, value.keywords)
-    elif isinstance(value, Value):  # such as a distribution
-        yield from getattr(value, "free_symbols", ())
-    elif isinstance(value, dict | list | tuple | set | frozenset):
-        yield from value.values() if isinstance(value, dict) else value
+        return _named_by(value) if _is_users(value) else ()
+    if isinstance(value, type):
+        return (*vars(value).values(), *value.__bases__) if _is_users(value) else ()
+    if isinstance(value, Value):  # such as a distribution
+        return getattr(value, "free_symbols", ())
+    if isinstance(value, ModuleType):  # only what a function names in it counts
+        return ()
+    if isinstance(value, dict | list | tuple | set | frozenset):  # a key is a label
+        return value.values() if isinstance(value, dict) else value
+    if type(value).__module__ == "numpy" and str(getattr(value, "dtype", "")) == "object":
+        return value.flat  # type: ignore[no-any-return]  # hidden from the garbage collector
+    return gc.get_referents(value)
+
+
+def _named_by(function: FunctionType) -> Iterator[Any]:
+    names = list(_names(function.__code__))
+    for found in map(function.__globals__.get, names):
+        is_module = isinstance(found, ModuleType) and _is_users(found)
+        yield from map(vars(found).get, names) if is_module else [found]
+    yield from [sympy.Symbol] * ("Symbol" in names or "symbols" in names)
+    yield from (function.__defaults__, function.__kwdefaults__, *(function.__closure__ or ()))
 
 
 def _may_meet_sympy(*held: Any) -> bool:
-    found = list(held)
+    """True also if they hold too much to search."""
+    found, seen = list(held), set()
     for value in found:
-        if is_symbolic(value) or value is sympy.Symbol:
+        if is_symbolic(value) or value is sympy.Symbol or len(found) > _MAX_SEARCHED:
             return True
-        found += islice(_held_by(value), _MAX_SEARCHED - len(found))
+        if type(value) not in _PLAIN and id(value) not in seen:
+            seen.add(id(value))
+            found += islice(_held_by(value), _MAX_SEARCHED)
     return False
 
 
@@ -91,6 +110,29 @@ def _may_be_zero(value: Any) -> bool:
     return sign(value) in (0, None) if has_symbols(value) else is_zero(value)
 
 
+def operands_of(frame: FrameType) -> list[Any]:
+    """The first arguments of a call."""
+    given = [frame.f_locals.get(local) for local in frame.f_code.co_varnames[:2]]
+    return [x for part in given for x in (part if type(part) is tuple else [part])]
+
+
+def misreadings(frame: FrameType, operands: list[Any]) -> Iterator[str]:
+    """What sympy gets wrong about whole numbers that are formulas: its gcd(k, 3) is 1."""
+    name = frame.f_code.co_name
+    if package_of(frame) != "sympy" or not any(map(has_symbols, operands)):
+        return
+    if name in ("gcd", "lcm") and any(is_number(x) and expression(x).is_integer for x in operands):
+        yield f"takes the {name} of a formula"
+    is_remainder = name == "__mod__" or any(operand is sympy.Mod for operand in operands)
+    if is_remainder and any(map(_scales_remainder, operands)):
+        yield "takes a remainder of a multiple of one, which sympy gets wrong"
+
+
+def _scales_remainder(value: Any) -> bool:
+    products = value.atoms(sympy.Mul) if isinstance(value, sympy.Basic) else ()
+    return any(isinstance(factor, sympy.Mod) for product in products for factor in product.args)
+
+
 class Watch:
     """One call of a function, which notes what it asks that only a value could answer."""
 
@@ -116,6 +158,7 @@ class Watch:
                 pair = expression(exact(left)), expression(exact(right))
                 labels = all(side.is_Symbol for side in pair)
                 self.faults += [_EQUALITY] * (not labels and _may_be_zero(pair[0] - pair[1]))
+        self.faults += misreadings(frame, operands_of(frame))
 
     def left(self, frame: FrameType, returned: Any) -> None:
         """That call has ended. Of a formula, `is_positive` and the like may be None."""
@@ -140,7 +183,8 @@ class Watch:
         # An operator is reached through decorators, which first convert its operand.
         if self._at_entry and module != _DECORATORS:
             decorated = frame.f_back and frame.f_back.f_globals.get("__name__") == _DECORATORS
-            if outermost or (decorated and module != "sympy.core.sympify"):
+            converts = module == "sympy.core.sympify" or frame.f_code.co_name == "__class__"
+            if outermost or (decorated and not converts):
                 self._at_entry = False
                 self.entered(frame)
         return self._leave if outermost else None
@@ -161,14 +205,25 @@ class Watch:
         return self._leave
 
 
+class _PlainWatch(Watch):
+    def require_no_fault(self) -> None:
+        if self.faults:
+            raise UnsupportedError(
+                f"the function {self.faults[0]}, and so goes by a formula's spelling: use the "
+                "variable itself, as in X == a, or use sympy.Eq and sympy.Piecewise"
+            )
+
+    def in_function(self, frame: FrameType, event: str, argument: Any) -> Any:
+        super().in_function(frame, event, argument)
+        if event == "return":  # before a cache keeps the result, to give it unwatched next time
+            self.require_no_fault()
+        return self.in_function
+
+
 def _watching(function: Callable[[Any], Any], value: Any) -> Any:
-    watch = Watch()
+    watch = _PlainWatch()
     result = watch.call(function, value)
-    if watch.faults:
-        raise UnsupportedError(
-            f"the function {watch.faults[0]}, and Python goes by its spelling: compare the "
-            "variable itself, as in X == a, or use sympy.Eq and sympy.Piecewise"
-        )
+    watch.require_no_fault()
     return result
 
 
@@ -176,3 +231,12 @@ def watched(function: Callable[[Any], Any], *values: Any) -> Callable[[Any], Any
     """The function, made to refuse those questions. It will be called on these values."""
     doubtful = "sympy" in sys.modules and _may_meet_sympy(function, *values)
     return partial(_watching, function) if doubtful else function
+
+
+def holds(found: Any) -> bool:
+    """Is the result of a user's test true, or other than 0?"""
+    if has_symbols(found) and (not is_number(found) or sign(found) is None):
+        raise UnsupportedError(
+            f"the test gives {named(found)}, whose truth depends on its symbols: give them values"
+        )
+    return not is_zero(found) if is_symbolic(found) and is_number(found) else bool(found)

@@ -30,12 +30,10 @@ from probkit.engine.operations import Item
 from probkit.engine.processes.features import Reader
 from probkit.engine.rewrite import linear_terms
 from probkit.errors import InputError, LimitError, UnsupportedError
-from probkit.numbers.comparison import is_zero
-from probkit.numbers.conversion import as_outcome, is_number, whole_number
+from probkit.numbers.conversion import as_outcome, whole_number
 from probkit.numbers.float_literals import called
-from probkit.numbers.lazy import is_symbolic
 from probkit.numbers.notation import literal, show
-from probkit.numbers.watching import watched
+from probkit.numbers.watching import holds, watched
 from probkit.variables.combinations import joint
 from probkit.variables.events import Event
 from probkit.variables.random_variable import RandomVariable, variable
@@ -53,8 +51,7 @@ def _key(key: Key) -> Key:
 
 
 def _one_if(test: Callable[[Any], object], item: Any) -> int:
-    found = test(item)
-    return int(not is_zero(found) if is_symbolic(found) and is_number(found) else bool(found))
+    return int(holds(test(item)))
 
 
 class _OfDraw(RandomVariable[tuple[T, ...], Fraction], Generic[T]):

@@ -3,7 +3,9 @@
 import numbers
 from contextlib import suppress
 from fractions import Fraction as F
+from functools import cache
 
+import numpy as np
 import pytest
 from sympy import Rational as R
 from sympy import Symbol, exp, floor, log
@@ -90,8 +92,44 @@ def test_a_function_is_refused_where_a_formula_would_mislead_it(function):
         E(RV(pk.Uniform(0, 1)).map(function))
 
 
+def test_a_symbol_is_found_wherever_the_function_keeps_it():
+    a = Symbol("a")
+    array, long = np.array([a]), [*range(5000), a]
+
+    class Game:
+        prize = a
+
+        def __call__(self, v):
+            return int(v == self.prize)
+
+    functions = [Game(), Game().__call__, cache(lambda v: int(v == a))]
+    for function in [*functions, lambda v: int(v == array[0]), lambda v: int(v == long[-1])] * 2:
+        with pytest.raises(pk.UnsupportedError, match="spelling"):
+            E(RV(pk.Die()).map(function))
+
+
+@pytest.mark.parametrize(
+    "child",
+    [
+        lambda wait: wait.map(lambda k: 0 if k in {10, 11} else k),
+        lambda wait: wait.map(lambda k: {10: 0}.get(k, k)),
+        lambda wait: wait.then(lambda k: pk.Binomial(k, {10: 1}.get(k, "1/2"))),
+        lambda wait: wait.then(lambda k: {0: 1} if k in {10, 11} else {k: 1}),
+    ],
+)
+def test_a_count_cannot_be_looked_up(child):
+    with pytest.raises(pk.UnsupportedError, match="looks the symbol up"):
+        E(child(RV(pk.Geometric("1/10"))))
+
+
 def test_a_function_cannot_compare_two_spellings_of_a_number():
     logs = RV(pk.Die()).map(log) + RV(pk.Die(3)).map(log)
     with pytest.raises(pk.UnsupportedError, match="spelling"):
         P(logs.satisfies(lambda v: v == log(6)))
     assert P(logs == log(6)) == F(3, 18)
+
+
+def test_a_predicate_on_a_count_cannot_compare_it_with_a_symbol():
+    a = Symbol("a")
+    with pytest.raises(pk.UnsupportedError):
+        float(P(RV(pk.Poisson(2)).satisfies(lambda k: k in (a, 1))))

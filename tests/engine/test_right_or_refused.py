@@ -21,6 +21,8 @@ LABEL = RV(pk.Categorical.uniform("ab"))
 t, s, p, x = sympy.symbols("t s p x")
 n = sympy.Symbol("n", integer=True, positive=True)
 K = RV(pk.Binomial(n, p))
+WAIT = B.then({0: pk.Exponential(1), 1: pk.Exponential(2)})
+HEADS = X.then(lambda k: pk.Binomial(k, "1/2"))
 TENTHS = pk.SampleSpace([0.1, 0.2, 0.3])
 
 VALUES = {
@@ -83,6 +85,24 @@ VALUES = {
     ),
     "a count as a key": (lambda: E(N.then(lambda k: {k + 1: "1/2", k - 3: "1/2"})), 2),
     "events that rule out a point mass": (lambda: P(B == 1, U < 1, V < 1, given=B * Z == 0), 0),
+    "many events given a child's value": (
+        lambda: P(B == 1, WAIT > 0, WAIT < 2, given=WAIT == 1),
+        2 / (2 + exp(1)),
+    ),
+    "a child of halves": (
+        lambda: P(
+            B == 1,
+            given=B.then(lambda b: (RV(pk.Poisson(3 if b else s)) / 2).distribution()) == "1/2",
+        ).subs(s, 3),
+        F(1, 2),
+    ),
+    "a formula times a count": (lambda: E(N.map(lambda k: t * k + pi * k**2)), 3 * t + 12 * pi),
+    "a fractional part": (lambda: E((3 * U).map(sympy.frac)), F(1, 2)),
+    "a value that a sight rules out": (lambda: E(1 / (X - 1), given=HEADS == 6), F(1, 5)),
+    "a constant given a sight": (
+        lambda: int(pk.independent(pk.min_of(X, 5), X % 2, given=HEADS == 5)),
+        1,
+    ),
     "one corner": (lambda: E(V, given=abs(U - V) == 0), R(1, 2)),
 }
 
@@ -143,6 +163,32 @@ TWO_WIDTHS = B.then({0: pk.Uniform(0, 1), 1: pk.Uniform(-1, 1)})
 WALK = pk.MarkovChain(lambda k: pk.Categorical.uniform([k - 1, k + 1]), start=1)
 
 REFUSALS = {
+    "an impossible sight": (lambda: P(X > 2, given=HEADS == 7), UndefinedError, "probability 0"),
+    "a gcd with a symbol": (
+        lambda: P(X.satisfies(lambda k: sympy.gcd(k, n) == 1)),
+        UnsupportedError,
+        "gcd",
+    ),
+    "a count of what a symbol decides": (
+        lambda: E(pk.draw(range(4), 2, replace=False).count(lambda item: item - t)),
+        UnsupportedError,
+        "depends on its symbols",
+    ),
+    "a factorial that cancels": (
+        lambda: E(N.map(lambda k: k * sympy.factorial(k - 1) / 4**k)),
+        UndefinedError,
+        "factorial",
+    ),
+    "a point mass at what is seen": (
+        lambda: pk.max_of(U, V).distribution(given=V == "3/8"),
+        UnsupportedError,
+        "points of positive probability",
+    ),
+    "a point mass on one of two lines": (
+        lambda: (U * (Z + 1)).distribution(given=Z**2 == 1),
+        UnsupportedError,
+        "points of positive probability",
+    ),
     "a point mass that takes all": (
         lambda: pk.max_of(U, t).distribution(),
         UnsupportedError,

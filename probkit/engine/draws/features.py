@@ -16,6 +16,7 @@ from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.conversion import as_outcome, is_number
 from probkit.numbers.float_literals import called
 from probkit.numbers.notation import literal
+from probkit.numbers.watching import holds
 
 Key: TypeAlias = Callable[[Any], Any] | None
 Items: TypeAlias = tuple[Any, ...]
@@ -139,7 +140,7 @@ class First(NamedTuple):
 
     def read(self, item: Any) -> tuple[bool, Any]:
         shown = None if self.beyond is None else Position(0, self.reads).read(item)
-        return bool(required(self.test(item))), shown
+        return holds(required(self.test(item))), shown
 
     def after(self, state: Any, letter: tuple[bool, Any], place: int) -> Any:
         """A state is the successes so far, and then the places beyond too; at last, (value,)."""

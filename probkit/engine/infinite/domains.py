@@ -72,6 +72,10 @@ def _at_pole(x: sympy.Expr, first: sympy.Expr) -> Truth:
     return related("==", sympy.Mod(x / sympy.pi - first, 1), 0)
 
 
+def _at_gamma_pole(x: sympy.Expr) -> Truth:
+    return bool(x.is_integer) and _below(x, 1)
+
+
 _EXCLUDED: dict[type, Callable[[sympy.Expr], Truth]] = {
     sympy.log: lambda x: any_true(_below(x, 0), _zero(x)),
     sympy.asin: _outside,
@@ -84,6 +88,8 @@ _EXCLUDED: dict[type, Callable[[sympy.Expr], Truth]] = {
     **dict.fromkeys([sympy.coth, sympy.csch, sympy.acsch, sympy.Ei], _zero),
     **dict.fromkeys([sympy.asec, sympy.acsc], lambda x: negation(_beyond_one(x))),
     **dict.fromkeys([sympy.Ci, sympy.loggamma], lambda x: any_true(_below(x, 0), _zero(x))),
+    sympy.gamma: _at_gamma_pole,
+    sympy.factorial: lambda x: _at_gamma_pole(x + 1),
     sympy.acoth: lambda x: negation(_outside(x)),
     sympy.asech: lambda x: any_true(_below(x, 0), _zero(x), _below(-x, -1)),
     sympy.erfcinv: lambda x: any_true(_outside(x - 1), _zero(x), _zero(x - 2)),

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Hashable, Iterator
+from dis import opname
 from functools import partial
 from itertools import islice
 from types import FrameType
@@ -32,7 +33,7 @@ from probkit.numbers.conversion import as_outcome, exact, is_number
 from probkit.numbers.float_literals import called
 from probkit.numbers.lazy import has_symbols, is_symbolic
 from probkit.numbers.rounding import remainder
-from probkit.numbers.watching import Watch, package_of, watched
+from probkit.numbers.watching import Watch, misreadings, operands_of, watched
 from probkit.symbolic.singularities import Point
 
 if TYPE_CHECKING:
@@ -44,6 +45,8 @@ _STEPS_TO_TRACE = 200
 _TOO_MANY = "calling the function on symbols", "give its argument fewer values"
 # To these, a symbol is an indeterminate and no number: gcd(k, 3) is 1.
 _FORMAL = ("sympy.polys", "sympy.ntheory")
+_LOOKS_UP = "looks the symbol up in a set or a mapping"
+_SEARCHES = frozenset(["get", "pop", "setdefault", "__contains__", "__getitem__"])
 _REWRITINGS = ("factor", "cancel", "together", "apart")
 _BY_SPELLING = {
     **dict.fromkeys(["__eq__", "__ne__"], "uses == or in, which a symbol cannot answer"),
@@ -156,14 +159,12 @@ class _Trace(Watch):
 
     def entered(self, frame: FrameType) -> None:
         name = frame.f_code.co_name
-        given = [frame.f_locals.get(local) for local in frame.f_code.co_varnames[:2]]
-        operands = [_bare(x) for part in given for x in (part if type(part) is tuple else [part])]
+        operands = list(map(_bare, operands_of(frame)))
         self._name, self._asked = name, list(filter(self._is_watched, operands))
-        if not self._asked:
+        if self._asked:
+            self.faults += misreadings(frame, operands)
+        else:
             super().entered(frame)
-        is_remainder = name == "__mod__" or any(operand is sympy.Mod for operand in operands)
-        if is_remainder and package_of(frame) == "sympy" and any(map(_scales_remainder, operands)):
-            self.faults.append("takes a remainder of a multiple of one, which sympy gets wrong")
         if name in _DIVISOR_PLACES:
             self.divisors += filter(self._is_watched, [operands[_DIVISOR_PLACES[name]]])
 
@@ -177,6 +178,7 @@ class _Trace(Watch):
         self.formulas += filter(self._is_watched, [_bare(returned)])
         if self._name == "__hash__":
             self.hashed.update(self._asked)
+            self.faults += [_LOOKS_UP] * bool(self._asked and _searches(frame.f_back))
         elif self._asked and plain and self._name not in ("__init__", "condition"):
             self.faults.append(_BY_SPELLING.get(self._name, "asks what a symbol cannot answer"))
         self._name, self._asked = "", []
@@ -197,9 +199,20 @@ class _Trace(Watch):
         return kept + cancelled
 
 
-def _scales_remainder(value: Any) -> bool:
-    products = value.atoms(sympy.Mul) if isinstance(value, sympy.Basic) else ()
-    return any(isinstance(factor, sympy.Mod) for product in products for factor in product.args)
+def _searches(frame: FrameType | None) -> bool:
+    """May the instruction under way be a search, and not the making of a table?"""
+    if frame is None:
+        return False
+    name = opname[frame.f_code.co_code[frame.f_lasti]]
+    is_method = "CALL" in name and not _SEARCHES.isdisjoint(frame.f_code.co_names)
+    return is_method or name.startswith(("CONTAINS_OP", "BINARY_"))
+
+
+def _keys_in(result: Any) -> set[sympy.Basic]:
+    """The formulas among the outcomes of a table, which Python had to hash."""
+    values = result.parameters.values() if isinstance(result, Distribution) else ()
+    keys = (key for table in values if isinstance(table, dict) for key in table)
+    return set(filter(is_symbolic, _numbers_in(tuple(keys))))
 
 
 def _comparisons(gaps: list[Gap]) -> set[sympy.Basic]:
@@ -247,8 +260,8 @@ def traced(
     except (AttributeError, TypeError, LookupError, ValueError) as error:
         raise _refusal(f"it fails with a {type(error).__name__}") from error
     result = read(result)
-    if not trace.hashed <= set(filter(is_symbolic, _numbers_in(result))):  # an outcome is a key
-        trace.faults.append("looks the symbol up in a set or a mapping")
+    if not trace.hashed <= _keys_in(result):
+        trace.faults.append(_LOOKS_UP)
     if trace.faults:
         raise _refusal(f"it {trace.faults[0]}")
     spend(_STEPS_TO_TRACE * len([*trace.formulas, *_numbers_in(result)[1:]]), *_TOO_MANY)
