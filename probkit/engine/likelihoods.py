@@ -93,7 +93,10 @@ def _suits(model: Distribution[Any, Any], engine: Engine, seen: Seen) -> bool:
         listed = isinstance(model, Finite) and model.table_cost() is not None
         return listed and model._length == len(seen) > 1
     if isinstance(model, Finite):  # a table of rationals is quick to look up as it is
-        return model.is_numeric and (isinstance(model, Counting) or not model.is_rational)
+        if isinstance(model, Counting) or not model.is_numeric:
+            return model.is_numeric
+        # An outcome that moves with a continuous parent is seen by its density.
+        return not model.is_rational and not engine.symbolic().reals_among(list(model.support))
     form, latents = model.gaussian_form(), engine.symbolic()
     # A few linear readings of Gaussians stay variables, so that the posterior is known as Gaussian.
     linear = form and latents.among(list(form[0])) and not latents.among(list(form[1][0]))

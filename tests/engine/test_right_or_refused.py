@@ -103,6 +103,10 @@ VALUES = {
         lambda: int(pk.independent(pk.min_of(X, 5), X % 2, given=HEADS == 5)),
         1,
     ),
+    "a child that may copy its parent": (
+        lambda: E(U, given=U.then(lambda u: {u: p, 0: 1 - p}) == "1/4"),
+        F(1, 4),
+    ),
     "one corner": (lambda: E(V, given=abs(U - V) == 0), R(1, 2)),
 }
 
