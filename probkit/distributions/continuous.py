@@ -59,7 +59,7 @@ class Continuous(Formula[Any]):
         has_breaks = self._is_derived and self.density.has(
             sympy.Piecewise, sympy.floor, sympy.ceiling
         )
-        if has_breaks and not any(part.free_symbols for part in parts):
+        if has_breaks and any(part.is_number for part in parts):
             from probkit.distributions.pieces import breaks_at, value_at_break
 
             own = self.variables if isinstance(x, tuple) else self.variables[0]

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import sympy
 
 from probkit.errors import UnsupportedError
-from probkit.numbers.branches import resolved, switches
+from probkit.numbers.branches import resolved, switches, truth
 from probkit.numbers.comparison import is_zero, sign
 from probkit.numbers.large import substituted
 from probkit.numbers.messages import named
@@ -83,6 +83,7 @@ def _beside(value: sympy.Expr, t: sympy.Symbol, side: int) -> sympy.Expr:
         return whole - turn * (way(step.args[0] - whole) == -turn)
 
     form = value.replace(lambda part: isinstance(part, sympy.floor | sympy.ceiling), rounded)
-    form = resolved(form, way)
+    known = {c: truth(c, lambda c: way(c.lhs - c.rhs)) for c in form.atoms(sympy.Rel)}
+    form = resolved(form.xreplace({c: sympy.S(v) for c, v in known.items() if v is not None}), way)
     found = substituted(form, {t: 0})
     return found if is_finite(found) else limit(form, t, sympy.S.Zero, side)

@@ -18,6 +18,7 @@ from probkit.engine.operations import holds_symbolic
 from probkit.engine.relations import Comparison, read_beside
 from probkit.errors import LimitError
 from probkit.numbers.arithmetic import expression
+from probkit.numbers.comparison import sign
 from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
 
 if TYPE_CHECKING:
@@ -57,6 +58,8 @@ def likelihood_rows(engine: Engine, child: Child, values: Collection[Any]) -> Ro
     kinds = {model.is_discrete for model in models.values()}
     # A point mass outweighs any density. As an event, a continuous value has probability 0.
     if kinds != {True} and (len(kinds) > 1 or child not in engine.given):
+        return None
+    if kinds == {False} and _may_be_seam(models.values(), seen, engine):
         return None
     chances = {key: _likelihood(engine, model, seen) for key, model in models.items()}
     if any(is_symbolic(c) and c.has(sympy.oo, sympy.zoo, sympy.nan) for c in chances.values()):
@@ -103,6 +106,17 @@ def _suits(model: Distribution[Any, Any], engine: Engine, seen: Seen) -> bool:
     return (model.is_discrete or isinstance(model, Density)) and not (
         linear and len(engine.seen) <= _FEW
     )
+
+
+def _may_be_seam(models: Collection[Any], seen: Seen, engine: Engine) -> bool:
+    """May one density end at what is seen, and another begin? The two would count double."""
+
+    def may_meet(end: sympy.Expr) -> bool:
+        is_fixed = not end.is_infinite and not engine.symbolic().reals_among(end)
+        return is_fixed and sign(end - expression(seen)) in (0, None)
+
+    is_one = len(models) == 1 and not any(engine.symbolic().among(m.bounds) for m in models)
+    return not is_one and all(any(may_meet(m.bounds[side]) for m in models) for side in (0, 1))
 
 
 def _likelihood(engine: Engine, model: Distribution[Any, Any], seen: Seen) -> Any:

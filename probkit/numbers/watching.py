@@ -11,9 +11,9 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache, partial
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from types import CodeType, FrameType, FunctionType, ModuleType
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from probkit.errors import UnsupportedError
 from probkit.numbers.arithmetic import expression
@@ -22,6 +22,9 @@ from probkit.numbers.conversion import exact, is_number
 from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
 from probkit.numbers.messages import named
 from probkit.values import Value
+
+if TYPE_CHECKING:
+    from dis import Instruction
 
 LIBRARIES = ("sympy", "mpmath", "probkit", "fractions")
 _MAX_SEARCHED = 1000
@@ -90,8 +93,21 @@ class TruthTest(NamedTuple):
     """The instruction whose result `if`, `not`, `and` or `or` takes as true or false."""
 
     offsets: range
-    argument: Any
-    """The name of a variable, if it reads or writes one."""
+    step: Instruction
+
+    def subjects(self, frame: FrameType) -> Iterable[Any]:
+        """What it may give, if it reads a name, an attribute or an item."""
+        from inspect import getattr_static
+
+        step, own = self.step, frame.f_locals
+        owners = chain(own.values(), map(frame.f_globals.get, frame.f_code.co_names))
+        if step.opname == "LOAD_ATTR":
+            return [getattr_static(owner, step.argval, None) for owner in owners]
+        if step.opname == "BINARY_SUBSCR" or step.argrepr == "[]":
+            tables = (owner for owner in owners if isinstance(owner, dict | list | tuple))
+            return [item for table in tables for item in islice(_held_by(table), _MAX_SEARCHED)]
+        names = frame.f_globals if step.opname == "LOAD_GLOBAL" else own
+        return [names.get(step.argval)] if isinstance(step.argval, str) else []
 
 
 @lru_cache(maxsize=256)
@@ -100,7 +116,7 @@ def _truth_tests(code: CodeType) -> list[TruthTest]:
 
     steps = (s for s in get_instructions(code) if s.opname not in ("COPY", "EXTENDED_ARG"))
     return [
-        TruthTest(range(step.offset, test.offset), step.argval)
+        TruthTest(range(step.offset, test.offset), step)
         for step, test in pairwise(steps)
         if any(word in test.opname for word in ("IF_TRUE", "IF_FALSE", "UNARY_NOT", "TO_BOOL"))
     ]
@@ -191,8 +207,7 @@ class Watch:
 
     def in_function(self, frame: FrameType, event: str, argument: Any) -> Any:
         for test in _truth_tests(frame.f_code):
-            if isinstance(test.argument, str):
-                self.faults += [_BRANCHES] * self.is_doubtful(frame.f_locals.get(test.argument))
+            self.faults += [_BRANCHES] * any(map(self.is_doubtful, test.subjects(frame)))
         return self.in_function
 
     def _leave(self, frame: FrameType, event: str, returned: Any) -> Any:

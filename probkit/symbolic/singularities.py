@@ -184,12 +184,18 @@ def failures(value: sympy.Basic) -> list[sympy.Basic]:
     """The conditions under which it is, or has a piece that is, nan or infinite."""
     found = [sympy.true] * (value is sympy.nan)
     for function in value.atoms(sympy.Piecewise):
-        reached = sympy.true
-        for piece, where in function.args:
-            if piece.is_Atom and not is_finite(piece):
-                found.append(reached & where)
-            reached &= ~where
+        found += where_used(function, lambda piece: piece.is_Atom and not is_finite(piece))
     return found
+
+
+def where_used(function: sympy.Piecewise, test: Callable[[sympy.Expr], bool]) -> list[sympy.Basic]:
+    """For each piece that passes the test, the whole condition under which it is the value."""
+    conditions = [where for _, where in function.args]
+    return [
+        sympy.And(where, *[~earlier for earlier in conditions[:place]])
+        for place, (piece, where) in enumerate(function.args)
+        if test(piece)
+    ]
 
 
 def stated_divisors(

@@ -107,6 +107,18 @@ VALUES = {
         lambda: E(U, given=U.then(lambda u: {u: p, 0: 1 - p}) == "1/4"),
         F(1, 4),
     ),
+    "the peak of a scaled triangle": (lambda: (n * U + n * V).distribution().pdf(1).subs(n, 1), 1),
+    "a joint density on a seam": (
+        lambda: pk.joint(T * (2 * B - 1), U).distribution().pdf((0, t)).subs(t, R(1, 2)),
+        F(3, 2),
+    ),
+    "a density with many cases": (
+        lambda: (
+            (RV(pk.Uniform(0, r := sympy.Symbol("r", positive=True))) - X).distribution().mean()
+            - r / 2
+        ),
+        -R(7, 2),
+    ),
     "one corner": (lambda: E(V, given=abs(U - V) == 0), R(1, 2)),
 }
 
@@ -167,6 +179,36 @@ TWO_WIDTHS = B.then({0: pk.Uniform(0, 1), 1: pk.Uniform(-1, 1)})
 WALK = pk.MarkovChain(lambda k: pk.Categorical.uniform([k - 1, k + 1]), start=1)
 
 REFUSALS = {
+    "a value that follows where a count is 0": (
+        lambda: E(N, given=[U == "1/2", U + N * V == "1/2"]),
+        UnsupportedError,
+        "follows from the others",
+    ),
+    "a child seen at a seam": (
+        lambda: E(X, given=X.then(lambda k: pk.Uniform(k, k + 2)) == 3),
+        UnsupportedError,
+        "two pieces",
+    ),
+    "a count's child seen at a seam": (
+        lambda: E(N, given=N.then(lambda k: pk.Uniform(k, k + 2)) == 3),
+        UnsupportedError,
+        "two pieces",
+    ),
+    "a value that is only approached": (
+        lambda: E(B, given=B / RV(pk.Cauchy(0, 1)) + (1 - B) * Z == 0),
+        UnsupportedError,
+        "only tends",
+    ),
+    "the truth of a global symbol": (
+        lambda: E(X.map(lambda k: k if t else 0)),
+        UnsupportedError,
+        "is true",
+    ),
+    "the truth of an item": (
+        lambda: E(X.map(lambda k, prizes=(0, t): k if prizes[k % 2] else 0)),
+        UnsupportedError,
+        "is true",
+    ),
     "an impossible sight": (lambda: P(X > 2, given=HEADS == 7), UndefinedError, "probability 0"),
     "a gcd with a symbol": (
         lambda: P(X.satisfies(lambda k: sympy.gcd(k, n) == 1)),
@@ -196,7 +238,7 @@ REFUSALS = {
     "a point mass that takes all": (
         lambda: pk.max_of(U, t).distribution(),
         UnsupportedError,
-        "another form where t >= 1",
+        "another form where .*t >= 1",
     ),
     "a sample that flattens": (
         lambda: P(pk.sum_of(iid(pk.Gaussian(0, sd=1), X).map(lambda v: t * v)) < 1),

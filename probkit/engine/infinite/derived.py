@@ -8,13 +8,14 @@ from typing import Any
 
 import sympy
 
+from probkit.budget import steps_left, within
 from probkit.distributions.continuous import OnLine
 from probkit.distributions.countable import Countable
 from probkit.distributions.density import read_bound
 from probkit.distributions.finite import read_operand
 from probkit.engine.infinite.mixtures import Mixture
 from probkit.engine.relations import related
-from probkit.errors import UndefinedError, UnsupportedError
+from probkit.errors import LimitError, UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.certified import Certified
 from probkit.numbers.conversion import Number
@@ -34,8 +35,8 @@ class DerivedDensity(OnLine):
     def _either(self, own: Callable[[], Any], other: Callable[[Mixture], Any]) -> sympy.Expr:
         """A closed form comes before a certified number, or one that lacks a value somewhere."""
         try:
-            found = own()
-        except UnsupportedError:
+            found = within(2 * steps_left() // 3, own)
+        except (UnsupportedError, LimitError):
             return other(self._mixture)
         with suppress(UnsupportedError):
             return other(self._mixture) if found.has(Certified, sympy.nan) else found

@@ -16,13 +16,14 @@ from probkit.engine.infinite.latents import Latents
 from probkit.engine.infinite.mixtures import Mixture, Row, counted, is_null, wholeness
 from probkit.engine.measure import Values
 from probkit.engine.relations import AND, related
-from probkit.errors import InputError, UnsupportedError
+from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import provably_zero
 from probkit.numbers.large import applied, substituted
 from probkit.numbers.normal_forms import tidy
 from probkit.symbolic.cases import KINKS, corners
-from probkit.symbolic.cells import Cell, cell_of
+from probkit.symbolic.cells import Cell, cell_of, interval
+from probkit.symbolic.limits import limit
 from probkit.symbolic.signs import Signs
 from probkit.symbolic.terms import is_thin, linear_form, sums_by_key
 
@@ -150,6 +151,7 @@ def _observing(rows: list[Row], sights: list[Equations], latents: Latents) -> li
         rows = _by_mass_or_density(rows, doubtful, latents)
     _require_no_corner(rows, latents)
     _require_no_seam(rows, latents)
+    _require_no_asymptote(rows, latents)
     return rows
 
 
@@ -253,11 +255,30 @@ def _require_no_corner(rows: list[Row], latents: Latents) -> None:
         )
 
 
+def _require_no_asymptote(rows: list[Row], latents: Latents) -> None:
+    """1/X has a density at 0, though no root shows it. Beside other rows, it would be lost."""
+    zeros = {zero for row in rows for zero in row.zeros} if len(rows) > 1 else set()
+    for zero, x in [(z, x) for z in zeros for x in latents.reals_among(z)]:
+        model, point = latents.laws[x]
+        for end, inward in zip(interval(cell_of([model.region(point)]), x), (1, -1), strict=True):
+            if not end.is_infinite or zero.is_polynomial(x) or (inward == 1 and x.is_nonnegative):
+                continue
+            try:
+                far = limit(zero, x, end, inward)
+            except (UnsupportedError, UndefinedError):
+                continue
+            if far == 0:
+                raise UnsupportedError(
+                    "the variable that is given only tends to that value: give a value beside it"
+                )
+
+
 def _require_no_seam(rows: list[Row], latents: Latents) -> None:
     """Where one piece of a variable ends and the next begins, the two would count double."""
     ends = {zero: list(latents.ends(zero)) for row in rows for zero in row.zeros}
     curved = any(latents.among(slope) for own in ends.values() for _, slope in own)
-    counts = latents.among(list(ends)) != latents.reals_among(list(ends))
+    amounts = [*ends, *[amount for own in ends.values() for amount, _ in own]]
+    counts = latents.among(amounts) != latents.reals_among(amounts)
     if not any(ends.values()) or not (len(rows) > 1 or curved or counts):
         return
 

@@ -44,7 +44,7 @@ from probkit.symbolic.cells import Cell, cell_of
 from probkit.symbolic.integrate.assumptions import without_rounding
 from probkit.symbolic.integrate.elimination import finite_range
 from probkit.symbolic.signs import Signs
-from probkit.symbolic.singularities import stated_divisors
+from probkit.symbolic.singularities import stated_divisors, where_used
 from probkit.symbolic.terms import sums_by_key
 
 _MAX_LISTED = 2000
@@ -193,9 +193,8 @@ def _with_atoms(mixture: Mixture) -> Distribution[Any, Any]:
     if spread.mass() == 0:
         return weighted({as_outcome(point): mass for point, mass in atoms.items()}, whole=1)
     if (share := spread.over(mixture)).is_Piecewise:
-        for piece, where in sympy.piecewise_exclusive(share).args:
-            if piece == 0:
-                raise another_form(where)
+        for where in where_used(share, lambda piece: piece == 0):
+            raise another_form(where)
     return Mixed(atoms, _density(spread))  # type: ignore[arg-type]  # it is a density
 
 

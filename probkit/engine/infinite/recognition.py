@@ -21,8 +21,13 @@ _STEPS_TO_RECOGNISE = 4_000_000
 
 def without_spikes(density: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
     """Where two pieces meet, both may have counted the point. It goes to the piece on its right."""
-    points = (e for e in density.atoms(sympy.Eq) if e.has(x) and _holds_at_points(e, x))
-    density = density.xreplace(dict.fromkeys(points, sympy.false))
+    points = [e for e in density.atoms(sympy.Eq) if e.has(x) and _holds_at_points(e, x)]
+    gaps = {side * (e.lhs - e.rhs) for e in points for side in (1, -1)}
+    strict = density.atoms(sympy.StrictGreaterThan, sympy.StrictLessThan)
+    starts = (
+        c for c in strict if c.gts - c.lts in gaps and not (c.gts - c.lts).diff(x).is_negative
+    )
+    density = density.xreplace(dict.fromkeys(points, sympy.false) | {c: c.weak for c in starts})
     if not isinstance(density, sympy.Piecewise):
         return density
     earlier = [sympy.false, *[condition for _, condition in density.args]]
@@ -54,7 +59,9 @@ def trimmed(
     facts, everywhere = Signs(cell_of(known)), (-sympy.oo, sympy.oo)
     value = value.replace(lambda part: part.is_Relational and part.has(x), _without_scale)
     splitter = Splitter(frozenset([x] * (not x.is_integer)))
-    forms = splitter.forms(value, facts.cell) if value.has(sympy.Piecewise) else ()
+    forms: list[Any] = []
+    if value.has(sympy.Piecewise):
+        forms = attempt(lambda: list(splitter.forms(value, facts.cell)), [], _STEPS_TO_RECOGNISE)
     pieces = [(form, cell - facts.cell) for cell, form in forms if form != 0]
     if not pieces or not all(row.slope(x) for _, rows in pieces for row in rows):
         return value, everywhere

@@ -31,7 +31,7 @@ from probkit.numbers.comparison import compare
 from probkit.numbers.conversion import Number, infinite_sign
 from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
 from probkit.numbers.normal_forms import tidy
-from probkit.symbolic.singularities import failures, is_finite, with_special_values
+from probkit.symbolic.singularities import is_finite, where_used, with_special_values
 
 
 def distribution_of(law: FirstSteps) -> Countable:
@@ -158,8 +158,7 @@ class WaitingTime(Countable):
         """A wait that ends for most values of its symbols is summed over as if it always did."""
         found = [p >= 0 for p in self._law.run.chances.formulas]
         if found and not self._law.may_be_infinite() and self._never.is_Piecewise:
-            cases = ((0 if chance == 0 else sympy.oo, where) for chance, where in self._never.args)
-            ends = sympy.to_nnf(~sympy.Or(*failures(sympy.Piecewise(*cases))))
+            ends = sympy.to_nnf(~sympy.Or(*where_used(self._never, lambda chance: chance != 0)))
             found += sympy.ordered(sympy.And.make_args(ends))
         return found
 

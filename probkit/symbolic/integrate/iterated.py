@@ -33,6 +33,8 @@ from probkit.symbolic.terms import ZERO, sums_by_key
 _MAX_VARIABLES_TO_REORDER = 3
 _MAX_VARIABLES_TO_CERTIFY = 4
 
+_FOLLOWS = "one of the values follows from the others: drop it"
+
 
 def integrate(
     integrand: sympy.Expr,
@@ -230,14 +232,15 @@ def _with_zeros(
             yield from _without_all(eliminator, variables, {cell: value}).items()
         return
     amount, splitter = amounts[0], eliminator.splitter.keeping_flats()
+    may_follow = independent and not is_first
     if symbols_of(amount).isdisjoint(reals):  # no spread here, so no density
-        may_hold = independent and not is_first and splitter.narrowed(cell, [(amount, "==")])
+        may_hold = may_follow and splitter.narrowed(cell, [(amount, "==")])
         if amount == 0 or any(not part.is_empty(reals) for part in may_hold or ()):
-            raise UnsupportedError("one of the values follows from the others: drop it")
+            raise UnsupportedError(_FOLLOWS)
         return
     flats = eliminator._replace(splitter=splitter)
     for claims, x, found in _solutions(
-        amount, [x for x in variables if x in reals], splitter, cell
+        amount, [x for x in variables if x in reals], splitter, cell, may_follow
     ):
         others, bounded = [variable for variable in variables if variable != x], cell.where(claims)
         for part in [] if bounded is None else flats.replaced(bounded, x, found):
@@ -248,7 +251,7 @@ def _with_zeros(
 
 
 def _solutions(
-    amount: sympy.Expr, reals: list[sympy.Symbol], splitter: Splitter, cell: Cell
+    amount: sympy.Expr, reals: list[sympy.Symbol], splitter: Splitter, cell: Cell, may_follow: bool
 ) -> Iterator[tuple[list[Claim], sympy.Symbol, sympy.Expr]]:
     """The sheets on which the amount is 0: what holds on each, and one variable's value there."""
     slopes = {x: symbols_of(amount.diff(x)) for x in reals if x in symbols_of(amount)}
@@ -260,9 +263,12 @@ def _solutions(
             # x drops out, as it does from x y at y = 0, and the delta falls to another variable.
             equations = (a for a, relation in claims if relation == "==")
             other = next((a for a in equations if not symbols_of(a).isdisjoint(reals)), None)
-            rest = [claim for claim in claims if claim != (other, "==")]
-            for more, y, root in () if other is None else _solutions(other, reals, splitter, cell):
-                yield rest + more, y, root
+            if other is not None:
+                rest = [claim for claim in claims if claim != (other, "==")]
+                for more, y, root in _solutions(other, reals, splitter, cell, may_follow):
+                    yield rest + more, y, root
+            elif may_follow:
+                raise UnsupportedError(_FOLLOWS)
 
 
 def _without_all(
