@@ -239,9 +239,8 @@ def _with_zeros(
             raise UnsupportedError(_FOLLOWS)
         return
     flats = eliminator._replace(splitter=splitter)
-    for claims, x, found in _solutions(
-        amount, [x for x in variables if x in reals], splitter, cell, may_follow
-    ):
+    unsolved = [x for x in variables if x in reals]
+    for claims, x, found in list(_solutions(amount, unsolved, splitter, cell, may_follow)):
         others, bounded = [variable for variable in variables if variable != x], cell.where(claims)
         for part in [] if bounded is None else flats.replaced(bounded, x, found):
             density = value / sympy.Abs(amount.diff(x))
