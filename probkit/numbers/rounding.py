@@ -38,7 +38,7 @@ def ceiling(value: sympy.Expr) -> sympy.Expr:
 
 
 def remainder(top: sympy.Expr, bottom: sympy.Expr) -> sympy.Expr:
-    if _is_irrational(top / bottom):
+    if _is_irrational(top / bottom) or _is_irrational(bottom):
         return top - bottom * floor(top / bottom)
     # sympy 1.14 gets the remainder of a multiple of a remainder wrong.
     return sympy.Mod(top.replace(sympy.Mod, lambda p, q: p - q * sympy.floor(p / q)), bottom)

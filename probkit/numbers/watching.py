@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 LIBRARIES = ("sympy", "mpmath", "probkit", "fractions")
 _MAX_SEARCHED = 1000
 _PLAIN = frozenset([int, bool, float, str, Fraction, type(None)])
+_BY_PIVOTS = ("rank", "rref", "nullspace", "columnspace", "rowspace", "__eq__", "__ne__")
 _DECORATORS = "sympy.core.decorators"
 _BRANCHES = "asks whether a formula is true"
 _EQUALITY = "uses == or in on a formula"
@@ -133,10 +134,17 @@ def operands_of(frame: FrameType) -> list[Any]:
 
 
 def misreadings(frame: FrameType, operands: list[Any]) -> Iterator[str]:
-    """What sympy gets wrong about whole numbers that are formulas: its gcd(k, 3) is 1."""
+    """What sympy answers for a formula as if it had no special values: gcd(k, 3) is 1."""
     name = frame.f_code.co_name
-    if package_of(frame) != "sympy" or not any(map(has_symbols, operands)):
+    if package_of(frame) != "sympy":
         return
+    matrices = (x for x in operands if isinstance(x, sympy.MatrixBase))
+    if name in _BY_PIVOTS and any(matrix.free_symbols for matrix in matrices):
+        yield "asks whether an entry of a matrix is 0"
+    if not any(map(has_symbols, operands)):
+        return
+    if name in ("__eq__", "__ne__") and any(type(x) is bool for x in operands):
+        yield _EQUALITY
     if name in ("gcd", "lcm") and any(is_number(x) and expression(x).is_integer for x in operands):
         yield f"takes the {name} of a formula"
     is_remainder = name == "__mod__" or any(operand is sympy.Mod for operand in operands)

@@ -119,8 +119,26 @@ VALUES = {
         ),
         -R(7, 2),
     ),
+    "a derived joint density seen on a seam": (
+        lambda: E(
+            B,
+            given=B.then(
+                {
+                    0: pk.joint(X % 2 + U, V).distribution(),
+                    1: pk.MultivariateUniform([0, 0], [2, 1]),
+                }
+            )
+            == (1, R(1, 2)),
+        ),
+        F(1, 2),
+    ),
     "one corner": (lambda: E(V, given=abs(U - V) == 0), R(1, 2)),
 }
+
+
+def test_an_infinite_density_is_not_taken_for_0():
+    chance = P(B == 1, given=t == B * U * V + (1 - B) * Z)
+    assert chance.subs(t, 0) in (1, sympy.nan) and chance.subs(t, 2) == 0
 
 
 @pytest.mark.parametrize("name", VALUES)
@@ -179,6 +197,31 @@ TWO_WIDTHS = B.then({0: pk.Uniform(0, 1), 1: pk.Uniform(-1, 1)})
 WALK = pk.MarkovChain(lambda k: pk.Categorical.uniform([k - 1, k + 1]), start=1)
 
 REFUSALS = {
+    "a value at a single point": (
+        lambda: E(X, given=X + Z**2 + 2 * Z2**2 == 3),
+        UnsupportedError,
+        "flat at that value",
+    ),
+    "a value that a count only approaches": (
+        lambda: E(N, given=N + 1 / Z == 3),
+        UnsupportedError,
+        "only tends to it",
+    ),
+    "a condition compared with True": (
+        lambda: P(X.satisfies(lambda k: (t > k) == True)),  # noqa: E712
+        UnsupportedError,
+        "uses ==",
+    ),
+    "the rank of a matrix": (
+        lambda: E(N.map(lambda k: sympy.Matrix([[k, 20], [1, 1]]).rank())),
+        UnsupportedError,
+        "matrix",
+    ),
+    "a limit that depends on a symbol": (
+        lambda: (RV(pk.LogNormal(0, sd=t)) + 1).distribution().pdf(1),
+        UnsupportedError,
+        "limit",
+    ),
     "a value that follows where a count is 0": (
         lambda: E(N, given=[U == "1/2", U + N * V == "1/2"]),
         UnsupportedError,
@@ -197,7 +240,7 @@ REFUSALS = {
     "a value that is only approached": (
         lambda: E(B, given=B / RV(pk.Cauchy(0, 1)) + (1 - B) * Z == 0),
         UnsupportedError,
-        "only tends",
+        "only tends to it",
     ),
     "the truth of a global symbol": (
         lambda: E(X.map(lambda k: k if t else 0)),

@@ -45,11 +45,11 @@ class DerivedDensity(OnLine):
     def _at(self, x: Any) -> sympy.Expr:
         try:
             return super()._at(x)
-        except UnsupportedError:  # the formula has no value there, and its limit is not found
+        except UnsupportedError as refusal:  # the formula has no value there, nor a known limit
             try:
                 found = self._mixture.chance(lambda _: True, lambda v: [v - expression(x)])
             except UndefinedError:
-                return sympy.oo
+                raise refusal from None
             if found == 0:  # as it would be at an end of a factor's support
                 raise
             return found

@@ -16,15 +16,16 @@ from probkit.engine.infinite.latents import Latents
 from probkit.engine.infinite.mixtures import Mixture, Row, counted, is_null, wholeness
 from probkit.engine.measure import Values
 from probkit.engine.relations import AND, related
-from probkit.errors import InputError, UndefinedError, UnsupportedError
+from probkit.errors import InputError, UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import provably_zero
 from probkit.numbers.large import applied, substituted
 from probkit.numbers.normal_forms import tidy
 from probkit.symbolic.cases import KINKS, corners
-from probkit.symbolic.cells import Cell, cell_of, interval
-from probkit.symbolic.limits import limit
+from probkit.symbolic.cells import Cell, cell_of
+from probkit.symbolic.critical_values import far_values, flat_values
 from probkit.symbolic.signs import Signs
+from probkit.symbolic.singularities import where_used
 from probkit.symbolic.terms import is_thin, linear_form, sums_by_key
 
 
@@ -151,7 +152,7 @@ def _observing(rows: list[Row], sights: list[Equations], latents: Latents) -> li
         rows = _by_mass_or_density(rows, doubtful, latents)
     _require_no_corner(rows, latents)
     _require_no_seam(rows, latents)
-    _require_no_asymptote(rows, latents)
+    _require_regular(rows, latents)
     return rows
 
 
@@ -255,22 +256,26 @@ def _require_no_corner(rows: list[Row], latents: Latents) -> None:
         )
 
 
-def _require_no_asymptote(rows: list[Row], latents: Latents) -> None:
-    """1/X has a density at 0, though no root shows it. Beside other rows, it would be lost."""
-    zeros = {zero for row in rows for zero in row.zeros} if len(rows) > 1 else set()
-    for zero, x in [(z, x) for z in zeros for x in latents.reals_among(z)]:
-        model, point = latents.laws[x]
-        for end, inward in zip(interval(cell_of([model.region(point)]), x), (1, -1), strict=True):
-            if not end.is_infinite or zero.is_polynomial(x) or (inward == 1 and x.is_nonnegative):
-                continue
-            try:
-                far = limit(zero, x, end, inward)
-            except (UnsupportedError, UndefinedError):
-                continue
-            if far == 0:
+def _require_regular(rows: list[Row], latents: Latents) -> None:
+    """1/X and X² + Y² have densities at 0 that no root shows, and another case would take all."""
+    zeros = dict.fromkeys(zero for row in rows for zero in row.zeros)
+    for zero in zeros:
+        reals = latents.reals_among(zero)
+        if (len(rows) == 1 and reals == latents.among(zero)) or zero.has(*KINKS):
+            continue
+        box = {x: latents.range_of(x) for x in sympy.ordered(reals)}
+        # In one variable a flat point is a root, unless a symbol moves it.
+        flat = (v for v in flat_values(zero, box) if len(box) > 1 or v.free_symbols)
+        for value in (*far_values(zero, box), *flat):
+            where = related("==", value, 0)
+            chance = Mixture([Row((), sympy.S.One, (sympy.S(where),))], latents).mass()
+            if chance != 0 and not _may_vanish(chance):
                 raise UnsupportedError(
-                    "the variable that is given only tends to that value: give a value beside it"
+                    "the variable that is given is flat at that value, or only tends to it: give a "
+                    "value beside it"
                 )
+            for case in where_used(chance, lambda piece: piece != 0) if chance != 0 else ():
+                latents.excluded[case] = None
 
 
 def _require_no_seam(rows: list[Row], latents: Latents) -> None:

@@ -200,6 +200,12 @@ class Latents:
                     is_open = end == 0 and x.is_positive  # sympy would find x == 0 false
                     yield there if is_open else x - end, inward * zero.diff(x)
 
+    def range_of(self, x: sympy.Symbol) -> tuple[sympy.Expr, sympy.Expr]:
+        """The constant bounds of a variable's support."""
+        model, point = self.laws[x]
+        low, high = interval(cell_of([model.region(point)]), x)
+        return sympy.S.Zero if x.is_nonnegative and low.is_infinite else low, high
+
     def splitter(self, reals: Iterable[sympy.Symbol] = ()) -> Splitter:
         return Splitter(frozenset(reals))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import reduce
 from operator import sub
 from typing import Any
 
@@ -338,6 +339,7 @@ def _joint_density(mixture: Mixture, size: int) -> Distribution[Any, Any]:
         if family and provably_zero(substituted(shares - family.formula(tuple(x)), centre)):
             return family
     density = mixture.chance(lambda _: True, lambda v: [a - b for a, b in zip(v, x, strict=True)])
+    density = reduce(without_spikes, x, density)
     found = _named(density, x, [(-sympy.oo, sympy.oo)] * size, list(latents.known))
     if density == 0 or not _has_all_mass(found):
         raise UnsupportedError(
