@@ -41,7 +41,7 @@ def solved(amount: sympy.Expr, relation: Relation, x: sympy.Symbol) -> Cases:
         coefficient, inner = term.as_independent(x, as_Add=False)
         parts[inner] += coefficient
     rest = parts.pop(sympy.S.One, sympy.S.Zero)
-    varying = [(inner, c) for inner, c in parts.items() if c != 0]
+    varying = [(inner, c) for inner, c in parts.items() if (factored(c) if c.is_Add else c) != 0]
     if not varying:
         return [[(rest, relation)]]
     inner, coefficient = varying[0]

@@ -197,6 +197,11 @@ TWO_WIDTHS = B.then({0: pk.Uniform(0, 1), 1: pk.Uniform(-1, 1)})
 WALK = pk.MarkovChain(lambda k: pk.Categorical.uniform([k - 1, k + 1]), start=1)
 
 REFUSALS = {
+    "a binomial coefficient of negatives": (
+        lambda: E(N.map(lambda k: sympy.binomial(k - 1, k - 1))),
+        UndefinedError,
+        "two negative",
+    ),
     "a value at a single point": (
         lambda: E(X, given=X + Z**2 + 2 * Z2**2 == 3),
         UnsupportedError,

@@ -113,6 +113,9 @@ def gaps_of(value: Any) -> list[Gap]:
         gaps += gaps_of_power(*value.args)
     elif isinstance(value, sympy.Mod):
         gaps += gaps_of_power(value.args[1], sympy.S.NegativeOne)
+    elif isinstance(value, sympy.binomial) and _is_random(value) and value.args[1].is_integer:
+        where = all_true(*[_below(part, 0) for part in value.args])  # conventions differ there
+        gaps += _gap(where, "takes a binomial coefficient of two negative numbers")
     elif type(value) in _EXCLUDED and _is_random(value):
         where = _EXCLUDED[type(value)](value.args[0])
         gaps += _gap(where, f"takes {type(value).__name__} of a number that has none")
