@@ -327,6 +327,7 @@ class Finite(Distribution[T_co, W_co]):
     def _sample(self, n: int, random: Random) -> list[Any]:
         outcomes, running = self._running_weights
         end = running[-1]
+        spend(n * (end.bit_length() // 500), "sampling", "ask for fewer samples")
         bits = map(random.getrandbits, repeat((end - 1).bit_length()))
         tickets = islice(filter(end.__gt__, bits), n)
         if end > 4 * n:

@@ -24,6 +24,7 @@ from probkit.numbers.rounding import ceiling, floor, remainder
 _MAX_BITS = 200_000
 _MAX_ORDER = 200
 _MAX_UNITS = 500  # sympy adds one fraction for each unit of a polygamma's argument
+_NOT_FINITE = (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo)
 _ROUNDINGS: dict[type, Callable[..., sympy.Expr]] = {
     sympy.floor: floor,
     sympy.ceiling: ceiling,
@@ -170,6 +171,8 @@ def applied(function: type[sympy.Expr], parts: list[sympy.Expr]) -> sympy.Expr:
     """function(*parts), which is held as it is written if it is too large to work out."""
     if function is sympy.Add:
         return expression(total(parts))
+    if function is sympy.Mul and 0 in parts and not sympy.Tuple(*parts).has(*_NOT_FINITE):
+        return sympy.S.Zero  # sympy would work out the digits of the rest, to see that it is finite
     if _is_large(function, parts):
         sign = (-1) ** parts[1] if parts[0] < 0 else 1
         return sign * Large(function, abs(parts[0]), *parts[1:])

@@ -173,7 +173,7 @@ def _written(row: Inequality, is_equation: bool) -> sympy.Basic:
 def quotient(top: sympy.Expr, bottom: sympy.Expr, known: Cell, splitter: Splitter) -> sympy.Expr:
     """top/bottom where either may be piecewise, for the parameters at which bottom is not 0."""
     forms = list(splitter.forms(sympy.Tuple(top, bottom), known))
-    values = {cell: tidy(a / b) for cell, (a, b) in forms if b != 0}
+    values = {cell: a if a == 0 else tidy(a / b) for cell, (a, b) in forms if b != 0}
     if len(formulas := set(values.values())) == 1:
         return formulas.pop()
     rows = {row for cell in values for row in cell}

@@ -132,6 +132,17 @@ VALUES = {
         ),
         F(1, 2),
     ),
+    "an empty sum of a shifted count": (
+        lambda: P(pk.sum_of(iid(pk.Gaussian(0, sd=2), G - 1)) == 0),
+        F(1, 2),
+    ),
+    "a way into a cycle": (
+        lambda: P(
+            pk.MarkovChain([[1 - p, p, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1], [0, 1, 0, 0]], start=0)[n]
+            == 1
+        ).subs({n: 4, p: R(1, 4)}),
+        R(1, 4) + R(27, 256),
+    ),
     "one corner": (lambda: E(V, given=abs(U - V) == 0), R(1, 2)),
 }
 

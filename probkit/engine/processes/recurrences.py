@@ -85,6 +85,9 @@ def _term(scale: sympy.Expr, root: sympy.Expr, j: int, k: sympy.Expr) -> sympy.E
     if root.free_symbols or not root.has(sympy.I):
         return scale * root ** (k - j)
     angle = sympy.sign(sympy.im(root)) * sympy.acos(sympy.re(root) / abs(root)) * (k - j)
-    real = expanded(scale).xreplace({sympy.I: sympy.S.Zero})
-    imaginary = expanded(scale - real).xreplace({sympy.I: sympy.S.One})
+    top, bottom = sympy.fraction(sympy.together(scale))
+    conjugate = bottom.xreplace({sympy.I: -sympy.I}) if bottom.has(sympy.I) else 1
+    top, bottom = expanded(top * conjugate), expanded(bottom * conjugate)
+    real = top.xreplace({sympy.I: sympy.S.Zero})
+    real, imaginary = real / bottom, expanded(top - real).xreplace({sympy.I: sympy.S.One}) / bottom
     return abs(root) ** (k - j) * (real * sympy.cos(angle) - imaginary * sympy.sin(angle))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from probkit.distributions.categorical import weighted
@@ -201,12 +202,18 @@ class SizeKernel(Kernel):
             law = self._in_general(value)
         except UnsupportedError as error:  # a size that leaves no value is the first thing to say
             return [(True, weighted({0: 1}))], [*gaps, Gap(enough, error)]
-        if isinstance(statistic, PowerSum) and not any(c.has(value) for c in law.conditions()):
+        if isinstance(statistic, PowerSum) and self._holds_when_empty:
             return [(True, law)], gaps
         return [
             (enough, law),
             (related("<", value, max(statistic.least, 1)), weighted({0: 1})),
         ], gaps
+
+    @cached_property
+    def _holds_when_empty(self) -> bool:
+        """Binomial(n, p) is a distribution at n = 0, and Gamma(n, rate) is not."""
+        size = sympy.Dummy("n", integer=True, nonnegative=True)
+        return not any(condition.has(size) for condition in self._in_general(size).conditions())
 
     def _in_general(self, size: sympy.Expr) -> Distribution[Any, Any]:
         if isinstance(self.statistic, Rank):
