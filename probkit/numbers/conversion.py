@@ -118,6 +118,8 @@ def _read_float(value: Any, *, measured: bool) -> Fraction:
 def _read_expression(value: sympy.Basic, *, measured: bool) -> Number:
     if not isinstance(value, sympy.Expr) or value.is_Matrix:
         raise InputError(f"{value} is not a number")
+    if value.is_Rational:
+        return coprime_fraction(int(value.p), int(value.q))
     if value.is_Symbol and value.is_real:
         return value
     if not value.is_Atom:

@@ -147,8 +147,11 @@ def _normal_forms(value: sympy.Expr) -> Iterator[sympy.Expr]:
         yield inside(value.rewrite(circular, sympy.exp), _canonical)
     if not value.has(Accumulation, sympy.Piecewise, sympy.binomial):
         yield simplified(value)
-    if value.is_number and not value.has(sympy.Function, Certified) and value.is_algebraic:
-        pay(100 * prod(int(p.exp.q) for p in value.atoms(sympy.Pow) if p.exp.is_Rational) ** 3)
+    powers = value.atoms(sympy.Pow)
+    has_constants = value.has(sympy.Function, Certified, sympy.NumberSymbol)
+    if value.is_number and not has_constants and all(p.exp.is_Rational for p in powers):
+        value = expanded(sympy.numer(sympy.together(value)))
+        pay(100 * prod(int(p.exp.q) for p in value.atoms(sympy.Pow)) ** 3)
         pay(30_000 * size(value) * len(value.atoms(sympy.CRootOf)))
         root = sympy.Dummy()
         yield sympy.S.Zero if sympy.minimal_polynomial(value, root) == root else value

@@ -14,6 +14,7 @@ from probkit.numbers.algebra import attempt, differentiated
 from probkit.numbers.certified import Certified
 from probkit.numbers.comparison import compare
 from probkit.numbers.enclosure import ball, precision
+from probkit.numbers.large import substituted
 from probkit.numbers.notation import show
 
 _BITS = 128
@@ -23,9 +24,10 @@ _HALVINGS = 12  # between attempts at Newton's method, which needs to start clos
 
 def sign_at(function: sympy.Lambda, point: sympy.Rational) -> int:
     """Balls decide first, because putting a number into a special function can be slow."""
+    (x,) = function.variables
     with precision(_BITS):
-        found = ball(function.expr, {function.variables[0]: ball(point)})
-    return (found > 0) - (found < 0) or compare(function(point), 0)
+        found = ball(function.expr, {x: ball(point)})
+    return (found > 0) - (found < 0) or compare(substituted(function.expr, {x: point}), 0)
 
 
 class Root(Certified):

@@ -78,9 +78,9 @@ def _named_by(function: FunctionType) -> Iterator[Any]:
     yield from (function.__defaults__, function.__kwdefaults__, *(function.__closure__ or ()))
 
 
-def _may_meet_sympy(*held: Any) -> bool:
-    """True also if they hold too much to search."""
-    found, seen = list(held), set()
+def _may_meet_sympy(function: Any) -> bool:
+    """True also if it holds too much to search."""
+    found, seen = [function], set()
     for value in found:
         if is_symbolic(value) or value is sympy.Symbol or len(found) > _MAX_SEARCHED:
             return True
@@ -250,9 +250,14 @@ def _watching(function: Callable[[Any], Any], value: Any) -> Any:
     return result
 
 
-def watched(function: Callable[[Any], Any], *values: Any) -> Callable[[Any], Any]:
+def _holds_sympy(values: Iterable[Any]) -> bool:
+    own = (value for value in values if type(value) not in _PLAIN)
+    return any(_holds_sympy(value) if type(value) is tuple else is_symbolic(value) for value in own)
+
+
+def watched(function: Callable[[Any], Any], values: Iterable[Any] = ()) -> Callable[[Any], Any]:
     """The function, made to refuse those questions. It will be called on these values."""
-    doubtful = "sympy" in sys.modules and _may_meet_sympy(function, *values)
+    doubtful = "sympy" in sys.modules and (_may_meet_sympy(function) or _holds_sympy(values))
     return partial(_watching, function) if doubtful else function
 
 

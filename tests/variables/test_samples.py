@@ -325,3 +325,12 @@ def test_an_empty_sum_has_a_mean_though_a_draw_has_none():
 def test_an_empty_sample_is_named_though_the_others_have_no_known_law():
     with pytest.raises(UndefinedError, match="given=N >= 1"):
         E(mean_of(iid(Die(), RandomVariable(Poisson(2)))))
+
+
+def test_the_continuity_correction_finds_the_step_of_a_mapped_count():
+    count = RandomVariable(Poisson(2))
+    for event in (count.map(lambda k: k / 10) <= "1/5", count.map(lambda k: 2 * k) <= 4):
+        found = normal_approximation(event, continuity_correction=True).result
+        assert float(found) == pytest.approx(stats.norm.cdf(2.5, 2, 2**0.5))
+    with pytest.raises(UnsupportedError, match="step"):
+        normal_approximation(count.map(lambda k: k * (k + 1)) <= 6, continuity_correction=True)

@@ -77,7 +77,7 @@ class Latents:
 
     def new(self, distribution: Distribution[Any, Any]) -> Any:
         """A fresh draw from the distribution."""
-        spend(120, "this query", _FEWER)
+        spend(200, "this query", _FEWER)
         self.admit(distribution)
         if isinstance(distribution, Countable) and distribution.is_certain:
             return as_outcome(distribution.least)

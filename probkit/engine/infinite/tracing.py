@@ -250,7 +250,7 @@ def traced(
 ) -> tuple[Any, list[Gap]]:
     """The function's result at a value that may hold symbols, after `read`, and its gaps."""
     if not (symbols := _symbols_in(value)):
-        return read(called(watched(function, value), value)), []
+        return read(called(watched(function, [value]), value)), []
     spend(_STEPS_TO_TRACE, *_TOO_MANY)
     trace = _Trace(symbols)
     try:

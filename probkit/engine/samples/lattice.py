@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from contextlib import suppress
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import sympy
 
 from probkit.distributions.counting import Counting
+from probkit.distributions.discrete import Discrete
 from probkit.distributions.finite import Finite
 from probkit.engine.graph import Node, number_family, shape_of
+from probkit.engine.infinite.derived import DerivedCountable
 from probkit.engine.measure import measure
+from probkit.engine.processes.waiting_time import WaitingTime
 from probkit.engine.rewrite import linear_terms
 from probkit.engine.samples.statistics import Draws, PowerSum
-from probkit.errors import InputError
+from probkit.errors import InputError, UnsupportedError
 from probkit.numbers.arithmetic import expression
+from probkit.symbolic.cells import Cell
+
+_MAX_SEARCHED = 12
 
 
 class Lattice(NamedTuple):
@@ -70,4 +78,30 @@ def _of_term(node: Node) -> Lattice:
         return Lattice(first, _common_step(*[other - first for other in others]))
     if not law.is_discrete:
         raise _no_lattice()
-    return Lattice(sympy.S.Zero, sympy.S.One)
+    if not isinstance(law, DerivedCountable | WaitingTime | Discrete):
+        return Lattice(sympy.S.Zero, sympy.S.One)
+    unit = _unit_of(law) if isinstance(law, DerivedCountable) else sympy.S.One
+    first = 0
+    with suppress(UnsupportedError):
+        first = law.least
+    # Its values are multiples of the unit, which is the step if two of them are neighbours.
+    taken = (law.pmf(first + unit * k) != 0 for k in range(_MAX_SEARCHED))
+    if not any(map(all, pairwise(taken))):
+        raise UnsupportedError(
+            "the step of this variable is not known, so a continuity correction is not made: "
+            "write it as a multiple of a count"
+        )
+    return Lattice(sympy.S.Zero, unit)
+
+
+def _unit_of(law: DerivedCountable) -> sympy.Expr:
+    """An amount of which every value is a whole multiple."""
+    splitter, scales = law._mixture.latents.splitter(), []
+    for row in law._mixture.rows:
+        for _, form in splitter.forms(expression(row.values[0]), Cell()):
+            for term in sympy.Add.make_args(form):
+                scale, whole = term.as_independent(*term.atoms(sympy.Dummy), as_Add=False)
+                if not whole.is_integer:
+                    raise _no_lattice()
+                scales.append(scale)
+    return _common_step(*scales)
