@@ -34,7 +34,7 @@ class Certified(sympy.Expr):  # type: ignore[misc]  # sympy has no types
     def _eval_evalf(self, bits: int) -> sympy.Float | None:
         if self.free_symbols:
             return None
-        for extra in (8, 64, 300):
+        for extra in (8, 64, 300, 1200):
             found = enclose(self, bits + extra)
             if found.is_finite() and found.rel_accuracy_bits() >= bits:
                 return as_float(found, bits)
