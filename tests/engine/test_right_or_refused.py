@@ -208,6 +208,11 @@ TWO_WIDTHS = B.then({0: pk.Uniform(0, 1), 1: pk.Uniform(-1, 1)})
 WALK = pk.MarkovChain(lambda k: pk.Categorical.uniform([k - 1, k + 1]), start=1)
 
 REFUSALS = {
+    "a single point within a piece": (
+        lambda: E(B, given=B * pk.min_of(U**2 + V**2, 5) + (1 - B) * T == 0),
+        UnsupportedError,
+        "flat at that value",
+    ),
     "a binomial coefficient of negatives": (
         lambda: E(N.map(lambda k: sympy.binomial(k - 1, k - 1))),
         UndefinedError,

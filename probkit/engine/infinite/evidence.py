@@ -258,15 +258,17 @@ def _require_no_corner(rows: list[Row], latents: Latents) -> None:
 
 def _require_regular(rows: list[Row], latents: Latents) -> None:
     """1/X and X² + Y² have densities at 0 that no root shows, and another case would take all."""
-    zeros = dict.fromkeys(zero for row in rows for zero in row.zeros)
-    for zero in zeros:
-        reals = latents.reals_among(zero)
-        if (len(rows) == 1 and reals == latents.among(zero)) or zero.has(*KINKS):
+    zeros = list(dict.fromkeys(zero for row in rows for zero in row.zeros))
+    forms = [form for zero in zeros for _, form in latents.splitter().forms(zero, Cell())]
+    has_counts = latents.reals_among(zeros) != latents.among(zeros)
+    has_cases = len(rows) > 1 or len(forms) > len(zeros) or has_counts
+    for zero in dict.fromkeys(forms):
+        if not (reals := latents.reals_among(zero)) or zero.has(*KINKS):
             continue
         box = {x: latents.range_of(x) for x in sympy.ordered(reals)}
         # In one variable a flat point is a root, unless a symbol moves it.
         flat = (v for v in flat_values(zero, box) if len(box) > 1 or v.free_symbols)
-        for value in (*far_values(zero, box), *flat):
+        for value in (*far_values(zero, box), *(flat if has_cases else ())):
             where = related("==", value, 0)
             chance = Mixture([Row((), sympy.S.One, (sympy.S(where),))], latents).mass()
             if chance != 0 and not _may_vanish(chance):
