@@ -17,6 +17,7 @@ from probkit.numbers.comparison import compare
 from probkit.numbers.large import substituted
 from probkit.numbers.normal_forms import tidy
 from probkit.numbers.roots import Root, sign_at
+from probkit.numbers.rounding import floor
 from probkit.symbolic.cells import cell_of
 from probkit.symbolic.integrate.assumptions import renaming
 from probkit.symbolic.limits import limit
@@ -77,7 +78,7 @@ def _bracketed(rising: sympy.Lambda, low: sympy.Expr, high: sympy.Expr) -> sympy
             near = (
                 anchor + wanted * 2**step if end.is_infinite else end - wanted * sympy.S.Half**step
             )
-            point = sympy.floor(near * 4**step) / 4**step
+            point = floor(near * 4**step) / 4**step
             if compare(point, low) > 0 < compare(high, point) and sign_at(rising, point) in (
                 0,
                 wanted,
