@@ -302,7 +302,7 @@ REFUSALS = {
     "a point mass that takes all": (
         lambda: pk.max_of(U, t).distribution(),
         UnsupportedError,
-        "another form where .*t >= 1",
+        "another form where t >= 1",
     ),
     "a sample that flattens": (
         lambda: P(pk.sum_of(iid(pk.Gaussian(0, sd=1), X).map(lambda v: t * v)) < 1),

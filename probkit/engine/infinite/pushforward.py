@@ -49,6 +49,7 @@ from probkit.symbolic.singularities import stated_divisors, where_used
 from probkit.symbolic.terms import sums_by_key
 
 _MAX_LISTED = 2000
+_SHORT_CONDITION = 12  # sympy may take minutes to simplify a long one
 
 
 def distribution_of(mixture: Mixture) -> Distribution[Any, Any]:
@@ -195,7 +196,7 @@ def _with_atoms(mixture: Mixture) -> Distribution[Any, Any]:
         return weighted({as_outcome(point): mass for point, mass in atoms.items()}, whole=1)
     if (share := spread.over(mixture)).is_Piecewise:
         for where in where_used(share, lambda piece: piece == 0):
-            raise another_form(where)
+            raise another_form(where.simplify() if size(where) <= _SHORT_CONDITION else where)
     return Mixed(atoms, _density(spread))  # type: ignore[arg-type]  # it is a density
 
 
