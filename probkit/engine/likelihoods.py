@@ -14,12 +14,11 @@ from probkit.distributions.protocol import Distribution
 from probkit.engine.finite.rings import Weight
 from probkit.engine.gaps import Partial
 from probkit.engine.graph import Child, Node, fingerprint
-from probkit.engine.operations import holds_symbolic
 from probkit.engine.relations import Comparison, read_beside
 from probkit.errors import LimitError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import sign
-from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
+from probkit.numbers.lazy import has_symbols, holds_symbolic, is_symbolic, sympy
 
 if TYPE_CHECKING:
     from probkit.engine.finite.evaluation import Engine

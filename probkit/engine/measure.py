@@ -16,13 +16,12 @@ from probkit.engine.finite.evaluation import Engine, run
 from probkit.engine.finite.networks import network_rows
 from probkit.engine.gaps import unwrapped
 from probkit.engine.graph import Node, gathered
-from probkit.engine.operations import holds_symbolic
 from probkit.engine.processes.features import has_waits
 from probkit.engine.relations import AND, Comparison
 from probkit.errors import InputError, UndefinedError
 from probkit.numbers.arithmetic import ratio, total
 from probkit.numbers.conversion import Number, is_number
-from probkit.numbers.lazy import has_symbols
+from probkit.numbers.lazy import has_symbols, holds_symbolic
 from probkit.numbers.notation import literal
 
 Values = tuple[Any, ...]

@@ -20,16 +20,12 @@ from probkit.numbers import rounding
 from probkit.numbers.arithmetic import expression, power
 from probkit.numbers.comparison import is_zero
 from probkit.numbers.conversion import as_outcome, is_number
-from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
+from probkit.numbers.lazy import has_symbols, holds_symbolic, is_symbolic, sympy
 from probkit.numbers.notation import literal, show
 from probkit.values import Value
 
 if TYPE_CHECKING:
     from probkit.engine.infinite.latents import Latents
-
-
-def holds_symbolic(value: object) -> bool:
-    return any(map(holds_symbolic, value)) if type(value) is tuple else is_symbolic(value)
 
 
 def bracketed(name: str) -> str:

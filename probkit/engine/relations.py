@@ -21,12 +21,12 @@ from probkit.engine.gaps import (
     negation,
     unwrapped,
 )
-from probkit.engine.operations import Extreme, Operation, bracketed, holds_symbolic, shown
+from probkit.engine.operations import Extreme, Operation, bracketed, shown
 from probkit.errors import InputError, ProbkitError, UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import compare
 from probkit.numbers.conversion import as_outcome, exact, infinite_sign, is_number
-from probkit.numbers.lazy import has_symbols, sympy
+from probkit.numbers.lazy import has_symbols, holds_symbolic, sympy
 from probkit.numbers.notation import show
 
 if TYPE_CHECKING:

@@ -35,6 +35,10 @@ def is_symbolic(value: object) -> bool:
     return "sympy" in sys.modules and isinstance(value, sympy.Basic)
 
 
+def holds_symbolic(value: object) -> bool:
+    return any(map(holds_symbolic, value)) if type(value) is tuple else is_symbolic(value)
+
+
 def has_symbols(value: object) -> bool:
     """Is this a formula, and not a constant or a label?"""
     return is_symbolic(value) and bool(getattr(value, "free_symbols", None))

@@ -19,7 +19,7 @@ from probkit.errors import UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import is_zero, sign
 from probkit.numbers.conversion import exact, is_number
-from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
+from probkit.numbers.lazy import has_symbols, holds_symbolic, is_symbolic, sympy
 from probkit.numbers.messages import named
 from probkit.values import Value
 
@@ -250,14 +250,11 @@ def _watching(function: Callable[[Any], Any], value: Any) -> Any:
     return result
 
 
-def _holds_sympy(values: Iterable[Any]) -> bool:
-    own = (value for value in values if type(value) not in _PLAIN)
-    return any(_holds_sympy(value) if type(value) is tuple else is_symbolic(value) for value in own)
-
-
 def watched(function: Callable[[Any], Any], values: Iterable[Any] = ()) -> Callable[[Any], Any]:
     """The function, made to refuse those questions. It will be called on these values."""
-    doubtful = "sympy" in sys.modules and (_may_meet_sympy(function) or _holds_sympy(values))
+    doubtful = "sympy" in sys.modules and (
+        _may_meet_sympy(function) or any(map(holds_symbolic, values))
+    )
     return partial(_watching, function) if doubtful else function
 
 

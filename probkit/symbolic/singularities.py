@@ -176,7 +176,7 @@ def where_finite(value: sympy.Expr, parts: Iterable[sympy.Basic]) -> sympy.Expr:
 def with_poles(value: sympy.Expr, parts: Iterable[sympy.Basic]) -> sympy.Expr:
     """The value, but nan at each pole of its parts that has cancelled."""
     shown = poles(value)
-    lost = (x for part in parts for x in divisors(part) if x in poles(part) - shown)
+    lost = (x for part in parts for x in (poles(part) - shown).intersection(divisors(part)))
     return sympy.Piecewise((sympy.nan, sympy.Or(*[sympy.Eq(x, 0) for x in lost])), (value, True))
 
 

@@ -23,10 +23,10 @@ from probkit.engine.finite.factors import (
 from probkit.engine.finite.rings import Weight, heft, multiplied
 from probkit.engine.functions import Function
 from probkit.engine.gaps import Partial
-from probkit.engine.operations import Joint, Operation, holds_symbolic
+from probkit.engine.operations import Joint, Operation
 from probkit.errors import LimitError
 from probkit.numbers.float_literals import kinds_in
-from probkit.numbers.lazy import is_symbolic
+from probkit.numbers.lazy import holds_symbolic, is_symbolic
 from probkit.numbers.watching import watched
 
 if TYPE_CHECKING:

@@ -40,10 +40,10 @@ from probkit.engine.graph import (
     walk,
 )
 from probkit.engine.likelihoods import Rows, likelihood_rows, observed_children
-from probkit.engine.operations import holds_symbolic
 from probkit.engine.rewrite import simplified
 from probkit.errors import LimitError
 from probkit.numbers.conversion import as_outcome
+from probkit.numbers.lazy import holds_symbolic
 
 if TYPE_CHECKING:
     from probkit.engine.infinite.latents import Latents

@@ -23,9 +23,10 @@ from probkit.engine.finite.orders import TANGLED
 from probkit.engine.finite.schedule import Shape, schedule_for
 from probkit.engine.functions import Function
 from probkit.engine.graph import Apply, Child, Node, Source
-from probkit.engine.operations import Joint, Operation, holds_symbolic
+from probkit.engine.operations import Joint, Operation
 from probkit.errors import LimitError
 from probkit.numbers.float_literals import kinds_in
+from probkit.numbers.lazy import holds_symbolic
 from probkit.numbers.rational import integer_product
 
 _NUMBERS = {int, bool, Fraction}

@@ -24,14 +24,13 @@ from probkit.distributions.protocol import Distribution
 from probkit.engine.gaps import Gap
 from probkit.engine.graph import fingerprint
 from probkit.engine.infinite.domains import gaps_of, gaps_of_power
-from probkit.engine.operations import holds_symbolic
 from probkit.engine.relations import COMPARISONS, read_beside, related
 from probkit.errors import LimitError, ProbkitError, UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import differs, sample_points
 from probkit.numbers.conversion import as_outcome, exact, is_number
 from probkit.numbers.float_literals import called
-from probkit.numbers.lazy import has_symbols, is_symbolic
+from probkit.numbers.lazy import has_symbols, holds_symbolic, is_symbolic
 from probkit.numbers.rounding import remainder
 from probkit.numbers.watching import Watch, misreadings, operands_of, watched
 from probkit.symbolic.singularities import Point

@@ -16,9 +16,10 @@ from probkit.distributions.protocol import Distribution
 from probkit.engine.functions import Kernel
 from probkit.engine.gaps import unwrapped
 from probkit.engine.graph import Node, Reading, Source
-from probkit.engine.operations import Extreme, Operation, holds_symbolic
+from probkit.engine.operations import Extreme, Operation
 from probkit.engine.relations import Comparison, Membership
 from probkit.errors import UnsupportedError
+from probkit.numbers.lazy import holds_symbolic
 from probkit.values import Value
 
 Read: TypeAlias = tuple[Operation, ...]
