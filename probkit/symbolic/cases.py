@@ -28,11 +28,13 @@ def _compared(left: sympy.Expr, operator: str, right: sympy.Expr | int) -> sympy
 
 
 def _branches(part: sympy.Expr) -> Iterator[tuple[list[sympy.Basic], sympy.Expr]]:
-    """The disjoint conditions under which an expression takes each of its forms."""
+    """The conditions under which an expression takes each of its forms.
+
+    They are disjoint, except in a `Piecewise`, where the first that holds counts.
+    """
     if isinstance(part, sympy.Piecewise):
-        for i, (piece, condition) in enumerate(part.args):
-            yield [*[~earlier for _, earlier in part.args[:i]], condition], piece
-        yield [~condition for _, condition in part.args], sympy.S.Zero
+        yield from (([condition], piece) for piece, condition in part.args)
+        yield [sympy.true], sympy.S.Zero
     elif isinstance(part, sympy.Max | sympy.Min):
         beats = ">" if isinstance(part, sympy.Max) else "<"
         for i, best in enumerate(part.args):
@@ -144,10 +146,13 @@ class Splitter(NamedTuple):
             if part is None:
                 yield cell, value
                 continue
+            left = [cell]
             for conditions, piece in _branches(part):
-                for inside in self.all_of(conditions, cell):
+                for inside in (c for whole in left for c in self.all_of(conditions, whole)):
                     spend(steps, "splitting the region", TOO_MANY_CASES)
                     pending.append((inside, value.xreplace({part: piece})))
+                if isinstance(part, sympy.Piecewise):
+                    left = [c for whole in left for c in self.all_of([~conditions[0]], whole)]
 
 
 def _partial_parts(condition: sympy.Basic) -> int:

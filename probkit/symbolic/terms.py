@@ -178,6 +178,11 @@ def linear_form(
 
 def is_thin(amount: sympy.Expr, reals: Collection[sympy.Symbol]) -> bool:
     """Is it proved 0 on no set of the reals that has volume, whatever its other symbols are?"""
+    return _is_thin(amount, symbols_of(amount).intersection(reals))
+
+
+@lru_cache(maxsize=2000)
+def _is_thin(amount: sympy.Expr, reals: frozenset[sympy.Symbol]) -> bool:
     if not symbols_of(amount):
         return sign(amount) != 0
     pay(1000 + 200 * size(amount))

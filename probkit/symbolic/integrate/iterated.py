@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 from typing import NamedTuple
 
 import sympy
@@ -175,9 +176,11 @@ def _evaluated(
     start = facts.including(inequality(x, False) for x in variables if x.is_nonnegative)
     parts: list[tuple[Cell, sympy.Expr]] = []
     early = splitter.keeping_flats() if zeros else splitter
-    amounts = sympy.Tuple(*renamed([integrand, *zeros]))
-    for whole in early.all_of(renamed(region), start or facts):
-        for cell, (value, *rest) in early.forms(amounts, whole):
+    # With nothing to integrate, terms are split one by one, and their cases meet only once.
+    terms = [integrand] if variables else sympy.Add.make_args(integrand)
+    amounts = [sympy.Tuple(*renamed([term, *zeros])) for term in terms]
+    for whole, amount in product(early.all_of(renamed(region), start or facts), amounts):
+        for cell, (value, *rest) in early.forms(amount, whole):
             if value != 0:
                 parts += _with_zeros(eliminator, variables, cell, value, rest, problem.independent)
     simple = sums_by_key(
