@@ -184,6 +184,10 @@ VALUES = {
 }
 
 VALUES_OR_REFUSALS = {
+    "divergent terms that cancel": (
+        lambda: E(G.map(lambda j: j * sympy.factorial(j - 1) - sympy.factorial(j) + 1)),
+        1,
+    ),
     "a seam of a mixture": (lambda: P(B == 1, given=B * (X + U) + (1 - B) * 6 * V == 3), R(1, 2)),
     "given two that may be one": (lambda: E(E(B, given=[U, B * U + (1 - B) * V])), R(1, 2)),
     "given two Gaussians that may be one": (

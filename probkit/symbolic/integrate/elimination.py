@@ -36,7 +36,8 @@ from probkit.symbolic.cells import (
 from probkit.symbolic.inequalities import solved
 from probkit.symbolic.integrate.facts import DivergenceError, Facts, UndecidedError
 from probkit.symbolic.integrate.integrals import Span, integral
-from probkit.symbolic.integrate.sums import MAX_TERMS, summation
+from probkit.symbolic.integrate.summands import MAX_TERMS
+from probkit.symbolic.integrate.sums import summation
 from probkit.symbolic.singularities import divisors, roots, without_zero_powers
 from probkit.symbolic.terms import ZERO, linear_form, polynomial_in
 
