@@ -60,3 +60,20 @@ def test_a_quotient_of_polynomials_is_in_lowest_terms():
     first, second = RV(pk.Bernoulli(p)), RV(pk.Bernoulli(p**2))
     found = P(first == 1, given=first + second >= 1)
     assert sympy.degree(sympy.denom(found)) == 2 and equivalent(found, 1 / (1 + p - p**2))
+
+
+def test_a_long_table_given_a_symbolic_bound():
+    heads = RV(pk.Binomial(40, "1/3"))
+    assert pk.Var(heads**2, given=heads <= t).subs(t, R(35, 2)) == pk.Var(
+        heads**2, given=heads <= 17
+    )
+
+
+def test_the_larger_of_a_count_of_any_size_and_a_short_one():
+    law = pk.max_of(RV(pk.Binomial(n, p)), RV(pk.Binomial(3, p))).distribution()
+    assert law.pmf(1).subs({n: 2, p: R(1, 2)}) == R(3, 4) * R(1, 2) - R(1, 4) * R(1, 8)
+
+
+def test_the_entropy_of_an_event_that_a_symbol_can_make_certain():
+    found = pk.entropy((RV(pk.Uniform(0, 1)) > t).indicator)
+    assert [found.subs(t, at) for at in (-1, 0, R(1, 2), 1, 2)] == [0, 0, 1, 0, 0]
