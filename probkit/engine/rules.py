@@ -1,29 +1,23 @@
-"""Probabilities, means and covariances, and the rules that answer each."""
+"""Probabilities, means and covariances: the rules that each offers, and those that split it."""
 
 from __future__ import annotations
 
 import operator
-import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
-from fractions import Fraction
 from functools import cached_property
 from math import inf
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 from probkit.budget import spend
-from probkit.distributions.counting import Counting
-from probkit.distributions.infinite import Infinite
 from probkit.distributions.protocol import Distribution
 from probkit.engine.counts.rule import GeneratingFunction
 from probkit.engine.draws.features import Position, Ranked, Total
 from probkit.engine.draws.ranks import TailSums
-from probkit.engine.finite.running_sums import first_moments
 from probkit.engine.functions import Function
 from probkit.engine.graph import (
     Apply,
     Node,
     Reading,
-    Source,
     Urn,
     ancestors,
     components,
@@ -32,28 +26,32 @@ from probkit.engine.graph import (
     number_family,
     random_masks,
 )
-from probkit.engine.measure import Measure, impossible, measure
-from probkit.engine.operations import Extreme, Product
-from probkit.engine.plan import InapplicableError, Query, Rule
+from probkit.engine.measure import Measure
+from probkit.engine.methods import (
+    ONE_PASS,
+    WHOLE_TABLE,
+    ConditionalProbability,
+    DerivedDistribution,
+    FamilyCdf,
+    FamilyMoment,
+    JointLaw,
+    RunningCovariance,
+    RunningSum,
+    Terms,
+)
+from probkit.engine.operations import Product
+from probkit.engine.plan import Query, Rule
 from probkit.engine.processes.features import has_waits
-from probkit.engine.relations import AND, Comparison
+from probkit.engine.relations import AND
 from probkit.engine.rewrite import linear_terms
 from probkit.engine.samples.statistics import Draws, may_hold_samples
 from probkit.engine.unknowns.space import SPACE, Expansion
-from probkit.errors import LimitError, UndefinedError
-from probkit.numbers.arithmetic import product, ratio, settled, total
+from probkit.errors import UndefinedError
+from probkit.numbers.arithmetic import product, settled, total
 from probkit.numbers.comparison import sign
-from probkit.numbers.conversion import Number, is_number
+from probkit.numbers.conversion import Number
 from probkit.numbers.lazy import has_symbols
 
-Terms: TypeAlias = dict[Node, Any]
-"""The terms of a sum, with their coefficients."""
-
-# Only the order of costs matters. Splitting a sum costs one for each random ancestor that its parts
-# visit, and is the best way until that passes what one elimination of the whole model takes.
-_ONE_PASS = 3000
-_WHOLE_TABLE = 1e9
-_FEW = 3  # the mean of the largest Gaussian has a closed form up to here
 _MAX_TERMS_TO_PAIR = 2000
 _STEPS_TO_SURVEY = 12
 
@@ -76,7 +74,7 @@ class Probability(Query):
             yield ConditionalProbability(events, given)
         else:
             yield from JointLaw.offered([whole], given, lambda law: law.probability(), few=inf)
-        yield from GeneratingFunction.offered("probability", events, given, _WHOLE_TABLE)
+        yield from GeneratingFunction.offered("probability", events, given, WHOLE_TABLE)
 
 
 class Mean(Query):
@@ -96,7 +94,7 @@ class Mean(Query):
         yield from JointLaw.offered(
             [node], given, lambda law: law.mean(), is_trial=bool(given) and len(terms) > 1
         )
-        yield from GeneratingFunction.offered("mean", [node], given, _WHOLE_TABLE)
+        yield from GeneratingFunction.offered("mean", [node], given, WHOLE_TABLE)
         yield DerivedDistribution(node, given, Distribution.mean)
 
 
@@ -142,7 +140,7 @@ def _rules_for_mean_of_sum(terms: Terms, offset: Any, given: Sequence[Node]) -> 
     elif 0 not in terms.values():  # 0 × X has a mean even if X has none
         rule = Linearity(terms, offset, given)
         if len(groups) < len(terms):
-            rule.cost = 2 * _WHOLE_TABLE if given else _visits([(term, term) for term in terms])
+            rule.cost = 2 * WHOLE_TABLE if given else _visits([(term, term) for term in terms])
             rule.is_conclusive = False
         yield rule
     if len(groups) < len(terms):
@@ -181,7 +179,7 @@ class Covariance(Query):
         yield from _rules_for_waits(self, self.nodes, lambda law: law.covariance())
         trial = bool(given) and len(lefts) * len(rights) > 1
         yield from JointLaw.offered(self.nodes, given, lambda law: law.covariance(), is_trial=trial)
-        yield from GeneratingFunction.offered("covariance", self.nodes, given, _WHOLE_TABLE)
+        yield from GeneratingFunction.offered("covariance", self.nodes, given, WHOLE_TABLE)
         if first is second:
             yield DerivedDistribution(first, given, Distribution.variance)
 
@@ -227,121 +225,6 @@ def _factors(term: Node) -> list[Node]:
         else:
             factors[node] = None
     return list(factors)
-
-
-class JointLaw(Rule):
-    """The general rule: sum or integrate over the joint distribution."""
-
-    name, cost = "the joint distribution", _WHOLE_TABLE
-
-    def __init__(
-        self,
-        targets: Sequence[Node],
-        given: Sequence[Node],
-        read: Callable[[Measure], Number],
-        is_trial: bool,
-        by_cdfs: bool,
-    ) -> None:
-        self.targets, self.given, self.read = targets, given, read
-        self.is_trial, self.by_cdfs = is_trial, by_cdfs
-
-    @classmethod
-    def offered(
-        cls,
-        targets: Sequence[Node],
-        given: Sequence[Node],
-        read: Callable[[Measure], Number],
-        is_trial: bool = False,
-        few: float = _FEW,
-    ) -> Iterator[Rule]:
-        """The operands of an extreme may stay apart, or go by the product of their cdfs.
-
-        Apart, a `few` more often have a closed form. The product leaves just one integral.
-        """
-        graph = ancestors([*targets, *given]) if "sympy" in sys.modules else []
-        operands = 1 + sum(len(n.parents) - 1 for n in graph if isinstance(n.operation, Extreme))
-        if operands < 3:
-            yield cls(targets, given, read, is_trial, by_cdfs=False)
-            return
-        laws = [n.distribution for n in graph if isinstance(n, Source)]
-        endless = [law for law in laws if isinstance(law, Infinite)]
-        # With symbols, the product has no certified integral to fall back on.
-        needs_all = not endless or (operands <= _FEW and any(law.free_symbols for law in endless))
-        yield cls(
-            targets, given, read, is_trial or (operands <= few and not needs_all), operands > few
-        )
-        yield cls(targets, given, read, is_trial, operands <= few)
-
-    def run(self, *values: Number) -> Number:
-        return settled(self.read(measure(self.targets, self.given, by_cdfs=self.by_cdfs)))
-
-
-class DerivedDistribution(Rule):
-    """X/(X + Y) has no elementary integral as it stands, but its density may have."""
-
-    name, cost, is_trial = "the variable's own distribution", inf, True
-
-    def __init__(self, node: Node, given: Sequence[Node], moment: Callable[[Any], Any]) -> None:
-        self.node, self.given, self.moment = node, given, moment
-
-    def run(self, *values: Number) -> Number:
-        try:
-            return self.moment(measure([self.node], self.given).stand_in_law())
-        except LimitError:  # so more steps are no remedy to offer
-            raise InapplicableError from None
-
-
-class FamilyMoment(Rule):
-    name = "the family's formula"
-
-    def __init__(self, model: Distribution[Any, Any], moment: Callable[[Any], Any]) -> None:
-        self.model, self.moment = model, moment
-
-    def run(self, *values: Number) -> Number:
-        return self.moment(self.model)
-
-
-class FamilyCdf(Rule):
-    """A comparison of one draw with a number, for a family that need not list its outcomes."""
-
-    name = "the family's cdf"
-
-    def __init__(self, model: Counting[Any], comparison: Comparison) -> None:
-        self.model, self.comparison = model, comparison
-
-    @classmethod
-    def of(cls, event: Node) -> FamilyCdf | None:
-        test = event.operation
-        model = number_family(event.parents[0]) if isinstance(test, Comparison) else None
-        if not isinstance(test, Comparison) or not isinstance(model, Counting):
-            return None
-        plain = model.is_rational and isinstance(test.operand, int | Fraction)
-        mass = test.sign == "==" and is_number(test.operand) and has_symbols(test.operand)
-        return cls(model, test) if plain or mass else None
-
-    def run(self, *values: Number) -> Number:
-        sign, x = self.comparison.sign, self.comparison.operand
-        below = 0 if sign in ("==", "!=") else self.model.cdf(x)
-        chance = below + self.model.pmf(x) * {"==": 1, "!=": 1, "<": -1, ">=": -1}.get(sign, 0)
-        return settled(1 - chance if sign in ("!=", ">", ">=") else chance)
-
-
-class ConditionalProbability(Rule):
-    """P(A, B)/P(B). As evidence, each of many events prunes the tables by itself."""
-
-    name, cost = "the definition of conditional probability", _WHOLE_TABLE
-
-    def __init__(self, events: Sequence[Node], given: Sequence[Node]) -> None:
-        self.events, self.given = events, given
-
-    def run(self, *values: Number) -> Number:
-        evidence = measure([], self.given)
-        if evidence.mass() == 0:
-            raise impossible()
-        both = measure([], self.given, also=self.events)
-        if evidence.is_density or both.is_density:  # the two masses may be in different units
-            return settled(measure([Apply(AND, self.events)], self.given).probability())
-        return both.over(evidence)
 
 
 class Linearity(Rule):
@@ -424,10 +307,10 @@ class Bilinearity(Rule):
         size = len(lefts) * len(rights)
         self.is_conclusive = size == 1
         if given:
-            self.cost = 2 * _WHOLE_TABLE
+            self.cost = 2 * WHOLE_TABLE
         elif size > 1:
-            self.cost = 5 * _visits(self.pairs) if size < _MAX_TERMS_TO_PAIR else _WHOLE_TABLE / 2
-            self.is_trial = self.cost < _ONE_PASS
+            self.cost = 5 * _visits(self.pairs) if size < _MAX_TERMS_TO_PAIR else WHOLE_TABLE / 2
+            self.is_trial = self.cost < ONE_PASS
 
     @cached_property
     def pairs(self) -> list[tuple[Node, Node]]:
@@ -449,33 +332,3 @@ class Bilinearity(Rule):
     def run(self, *values: Number) -> Number:
         pairs = zip(self.pairs, values, strict=False)
         return settled(total(value * self.lefts[a] * self.rights[b] for (a, b), value in pairs))
-
-
-class RunningSum(Rule):
-    """The moments of a long dependent sum, carried through one elimination."""
-
-    name, cost, is_trial = "a running sum", _ONE_PASS, True
-
-    def __init__(self, terms: Terms, offset: Any, given: Sequence[Node]) -> None:
-        self.terms, self.offset, self.given = terms, offset, given
-
-    def run(self, *values: Number) -> Number:
-        return settled(total([first_moments(self.terms, self.given)[0], self.offset]))
-
-
-class RunningCovariance(Rule):
-    """Cov(A, B) = (Var(A + B) - Var(A - B))/4, each by a running sum."""
-
-    name, cost, is_trial = "a running sum", _ONE_PASS, True
-
-    def __init__(self, lefts: Terms, rights: Terms, given: Sequence[Node]) -> None:
-        self.lefts, self.rights, self.given = lefts, rights, given
-
-    def _variance(self, side: int) -> Number:
-        lefts, rights = self.lefts, self.rights
-        terms = {t: lefts.get(t, 0) + side * rights.get(t, 0) for t in lefts | rights}
-        return first_moments(terms, self.given)[1]
-
-    def run(self, *values: Number) -> Number:
-        minus = 0 if self.lefts == self.rights else self._variance(-1)
-        return ratio(self._variance(1) - minus, 4)

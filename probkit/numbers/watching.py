@@ -6,29 +6,24 @@ runs with its calls into sympy watched, and those questions are refused.
 
 from __future__ import annotations
 
-import gc
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import chain, islice, pairwise
-from types import CodeType, FrameType, FunctionType, ModuleType
+from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from probkit.errors import UnsupportedError
 from probkit.numbers.arithmetic import expression
+from probkit.numbers.closures import LIBRARIES, MAX_SEARCHED, held_by, may_meet_sympy
 from probkit.numbers.comparison import is_zero, sign
 from probkit.numbers.conversion import exact, is_number
 from probkit.numbers.lazy import has_symbols, holds_symbolic, is_symbolic, sympy
 from probkit.numbers.messages import named
-from probkit.values import Value
 
 if TYPE_CHECKING:
     from dis import Instruction
 
-LIBRARIES = ("sympy", "mpmath", "probkit", "fractions")
-_MAX_SEARCHED = 1000
-_PLAIN = frozenset([int, bool, float, str, Fraction, type(None)])
 _BY_PIVOTS = ("rank", "rref", "nullspace", "columnspace", "rowspace", "__eq__", "__ne__")
 _DECORATORS = "sympy.core.decorators"
 _BRANCHES = "asks whether a formula is true"
@@ -39,55 +34,6 @@ _UNSEEN_TESTS = frozenset(["bool", "any", "all", "filter"])
 
 def package_of(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__")).partition(".")[0]
-
-
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for inner in code.co_consts:
-        yield from _names(inner) if isinstance(inner, CodeType) else ()
-
-
-def _is_users(definition: FunctionType | ModuleType | type) -> bool:
-    name = definition.__name__ if isinstance(definition, ModuleType) else definition.__module__
-    package = str(name).partition(".")[0]
-    return package not in LIBRARIES and package not in sys.stdlib_module_names
-
-
-def _held_by(value: Any) -> Iterable[Any]:
-    if isinstance(value, FunctionType):
-        return _named_by(value) if _is_users(value) else ()
-    if isinstance(value, type):
-        return (*vars(value).values(), *value.__bases__) if _is_users(value) else ()
-    if isinstance(value, Value):  # such as a distribution
-        return getattr(value, "free_symbols", ())
-    if isinstance(value, ModuleType):  # only what a function names in it counts
-        return ()
-    if isinstance(value, dict | list | tuple | set | frozenset):  # a key is a label
-        return value.values() if isinstance(value, dict) else value
-    if type(value).__module__ == "numpy" and str(getattr(value, "dtype", "")) == "object":
-        return value.flat  # type: ignore[no-any-return]  # hidden from the garbage collector
-    return gc.get_referents(value)
-
-
-def _named_by(function: FunctionType) -> Iterator[Any]:
-    names = list(_names(function.__code__))
-    for found in map(function.__globals__.get, names):
-        is_module = isinstance(found, ModuleType) and _is_users(found)
-        yield from map(vars(found).get, names) if is_module else [found]
-    yield from [sympy.Symbol] * ("Symbol" in names or "symbols" in names)
-    yield from (function.__defaults__, function.__kwdefaults__, *(function.__closure__ or ()))
-
-
-def _may_meet_sympy(function: Any) -> bool:
-    """True also if it holds too much to search."""
-    found, seen = [function], set()
-    for value in found:
-        if is_symbolic(value) or value is sympy.Symbol or len(found) > _MAX_SEARCHED:
-            return True
-        if type(value) not in _PLAIN and id(value) not in seen:
-            seen.add(id(value))
-            found += islice(_held_by(value), _MAX_SEARCHED)
-    return False
 
 
 class TruthTest(NamedTuple):
@@ -106,7 +52,7 @@ class TruthTest(NamedTuple):
             return [getattr_static(owner, step.argval, None) for owner in owners]
         if step.opname == "BINARY_SUBSCR" or step.argrepr == "[]":
             tables = (owner for owner in owners if isinstance(owner, dict | list | tuple))
-            return [item for table in tables for item in islice(_held_by(table), _MAX_SEARCHED)]
+            return [item for table in tables for item in islice(held_by(table), MAX_SEARCHED)]
         names = frame.f_globals if step.opname == "LOAD_GLOBAL" else own
         return [names.get(step.argval)] if isinstance(step.argval, str) else []
 
@@ -127,10 +73,13 @@ def _may_be_zero(value: Any) -> bool:
     return sign(value) in (0, None) if has_symbols(value) else is_zero(value)
 
 
+def _arguments(frame: FrameType) -> list[Any]:
+    return [frame.f_locals.get(local) for local in frame.f_code.co_varnames[:2]]
+
+
 def operands_of(frame: FrameType) -> list[Any]:
-    """The first arguments of a call."""
-    given = [frame.f_locals.get(local) for local in frame.f_code.co_varnames[:2]]
-    return [x for part in given for x in (part if type(part) is tuple else [part])]
+    """The first arguments of a call, and what those that are tuples hold."""
+    return [x for part in _arguments(frame) for x in (part if type(part) is tuple else [part])]
 
 
 def misreadings(frame: FrameType, operands: list[Any]) -> Iterator[str]:
@@ -177,7 +126,7 @@ class Watch:
     def entered(self, frame: FrameType) -> None:
         """The frame is a call that the function makes into a library."""
         if frame.f_code.co_name in ("__eq__", "__ne__"):
-            left, right = (frame.f_locals.get(name) for name in frame.f_code.co_varnames[:2])
+            left, right = _arguments(frame)
             if is_symbolic(left) and is_number(left) and is_number(right) and left != right:
                 pair = expression(exact(left)), expression(exact(right))
                 labels = all(side.is_Symbol for side in pair)
@@ -253,7 +202,7 @@ def _watching(function: Callable[[Any], Any], value: Any) -> Any:
 def watched(function: Callable[[Any], Any], values: Iterable[Any] = ()) -> Callable[[Any], Any]:
     """The function, made to refuse those questions. It will be called on these values."""
     doubtful = "sympy" in sys.modules and (
-        _may_meet_sympy(function) or any(map(holds_symbolic, values))
+        may_meet_sympy(function) or any(map(holds_symbolic, values))
     )
     return partial(_watching, function) if doubtful else function
 

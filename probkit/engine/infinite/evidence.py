@@ -239,7 +239,7 @@ def _require_no_corner(rows: list[Row], latents: Latents) -> None:
     zeros = [zero for row in rows for zero in row.zeros]
     if not any(_corners(zero, latents) for zero in set(zeros)):
         return
-    alone = len(rows) == 1 and latents.among(zeros) == latents.reals_among(zeros)
+    alone = len(rows) == 1 and not latents.has_counts(zeros)
     if alone and all(isinstance(zero, sympy.Abs) for zero in zeros):
         return  # all the weight is at the corner, so how it counts cancels
 
@@ -260,8 +260,7 @@ def _require_regular(rows: list[Row], latents: Latents) -> None:
     """1/X and X² + Y² have densities at 0 that no root shows, and another case would take all."""
     zeros = list(dict.fromkeys(zero for row in rows for zero in row.zeros))
     forms = [form for zero in zeros for _, form in latents.splitter().forms(zero, Cell())]
-    has_counts = latents.reals_among(zeros) != latents.among(zeros)
-    has_cases = len(rows) > 1 or len(forms) > len(zeros) or has_counts
+    has_cases = len(rows) > 1 or len(forms) > len(zeros) or latents.has_counts(zeros)
     for zero in dict.fromkeys(forms):
         if not (reals := latents.reals_among(zero)) or zero.has(*KINKS):
             continue
@@ -285,8 +284,7 @@ def _require_no_seam(rows: list[Row], latents: Latents) -> None:
     ends = {zero: list(latents.ends(zero)) for row in rows for zero in row.zeros}
     curved = any(latents.among(slope) for own in ends.values() for _, slope in own)
     amounts = [*ends, *[amount for own in ends.values() for amount, _ in own]]
-    counts = latents.among(amounts) != latents.reals_among(amounts)
-    if not any(ends.values()) or not (len(rows) > 1 or curved or counts):
+    if not any(ends.values()) or not (len(rows) > 1 or curved or latents.has_counts(amounts)):
         return
 
     def at_end(row: Row, sides: list[int]) -> Truth:

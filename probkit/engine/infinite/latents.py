@@ -157,6 +157,9 @@ class Latents:
     def reals_among(self, value: Any) -> set[sympy.Symbol]:
         return {symbol for symbol in self.among(value) if not symbol.is_integer}
 
+    def has_counts(self, value: Any) -> bool:
+        return any(symbol.is_integer for symbol in self.among(value))
+
     def laws_behind(self, values: Iterable[sympy.Basic]) -> list[Law]:
         """The laws of the symbols in the values, and of their ancestors, parents first."""
         found: set[sympy.Symbol] = set()

@@ -202,9 +202,7 @@ def _with_atoms(mixture: Mixture) -> Distribution[Any, Any]:
 
 def _may_rest(mixture: Mixture) -> bool:
     latents, values = mixture.latents, (expression(row.values[0]) for row in mixture.rows)
-    return any(
-        v.has(*KINKS) or not latents.among(v) == latents.reals_among(v) != set() for v in values
-    )
+    return any(v.has(*KINKS) or latents.has_counts(v) or not latents.among(v) for v in values)
 
 
 def _density(mixture: Mixture) -> Distribution[Any, Any]:
@@ -215,8 +213,7 @@ def _density(mixture: Mixture) -> Distribution[Any, Any]:
 
     def from_right(value: Any) -> Any:
         """The pieces that a count lays end to end would both hold the points where they meet."""
-        has_count = latents.among(value) != latents.reals_among(value)
-        ends = latents.ends(value - x) if has_count else ()
+        ends = latents.ends(value - x) if latents.has_counts(value) else ()
         return all_true(*[related("!=", end, 0) for end, slope in ends if slope.is_negative])
 
     pieces = mixture.chance(from_right, lambda value: [value - x])
@@ -238,7 +235,7 @@ def _is_sheet(zeros: list[sympy.Expr], latents: Latents) -> bool:
     """Are the amounts 0 on one plane, or one smooth graph, from which no variable can drop out?"""
     slopes = [{x: zero.diff(x) for x in latents.reals_among(zero)} for zero in zeros]
     unsure = (s for own in slopes for s in own.values() if not s.is_nonzero)
-    if sympy.Tuple(*zeros).has(*KINKS) or latents.among(zeros) != latents.reals_among(zeros):
+    if sympy.Tuple(*zeros).has(*KINKS) or latents.has_counts(zeros):
         return False
     if any(s.free_symbols - latents.among(s) for s in unsure):
         return False
