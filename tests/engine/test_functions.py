@@ -7,8 +7,8 @@ from functools import cache
 
 import numpy as np
 import pytest
+from sympy import Matrix, S, Symbol, exp, floor, log
 from sympy import Rational as R
-from sympy import Symbol, exp, floor, log
 
 import probkit as pk
 from probkit import E, P
@@ -133,3 +133,28 @@ def test_a_predicate_on_a_count_cannot_compare_it_with_a_symbol():
     a = Symbol("a")
     with pytest.raises(pk.UnsupportedError):
         float(P(RV(pk.Poisson(2)).satisfies(lambda k: k in (a, 1))))
+
+
+def test_a_function_that_catches_a_division_by_zero_is_not_said_to_have_no_mean():
+    def reciprocal(k):
+        try:
+            return 1 / k
+        except ZeroDivisionError:
+            return 0
+
+    count = RV(pk.Poisson(2))
+    with pytest.raises(pk.UnsupportedError, match="catches errors"):
+        E(count.map(reciprocal))
+    assert E(count.map(reciprocal), given=count == 4) == R(1, 4)
+
+
+@pytest.mark.parametrize(
+    "function", [lambda k: S(k).subs(50, 0), lambda k: Matrix([[k - 50, 0], [0, 1]]).inv()[1, 1]]
+)
+def test_a_function_is_tried_at_the_numbers_that_it_names(function):
+    with pytest.raises(pk.UnsupportedError):
+        E(RV(pk.Poisson(50)).map(function))
+
+
+def test_a_large_factor_of_a_power():
+    assert E(RV(pk.Poisson(2)).map(lambda k: 10**12 * 3**k)) == 10**12 * exp(4)

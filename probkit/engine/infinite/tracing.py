@@ -10,10 +10,10 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Hashable, Iterator
-from dis import opname
+from dis import opmap, opname
 from functools import partial
 from itertools import islice
-from types import FrameType
+from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Any
 
 import sympy
@@ -21,7 +21,7 @@ import sympy
 from probkit.budget import spend
 from probkit.distributions.finite import merged
 from probkit.distributions.protocol import Distribution
-from probkit.engine.gaps import Gap
+from probkit.engine.gaps import Gap, all_true
 from probkit.engine.graph import fingerprint
 from probkit.engine.infinite.domains import gaps_of, gaps_of_power
 from probkit.engine.relations import COMPARISONS, read_beside, related
@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 
 _ADVICE = "use sympy.exp for math.exp, sympy.Eq for ==, and sympy.Piecewise for if and else"
 _STEPS_TO_TRACE = 200
+_LARGEST_TRIED = 10_000  # the function may take a power or a factorial of it
 _TOO_MANY = "calling the function on symbols", "give its argument fewer values"
 # To these, a symbol is an indeterminate and no number: gcd(k, 3) is 1.
 _FORMAL = ("sympy.polys", "sympy.ntheory")
@@ -140,6 +141,7 @@ class _Trace(Watch):
         self.formulas: list[sympy.Basic] = []
         self.divisors: list[sympy.Expr] = []
         self.hashed: set[sympy.Basic] = set()
+        self.codes: set[CodeType] = set()
         self._name = ""  # of the call under way
         self._asked: list[sympy.Basic] = []  # its watched arguments
 
@@ -150,6 +152,7 @@ class _Trace(Watch):
         return self._is_watched(value) or super().is_doubtful(value)
 
     def in_function(self, frame: FrameType, event: str, argument: Any) -> Any:
+        self.codes.add(frame.f_code)
         self.faults += [_BY_SPELLING["__class__"]] * ("type" in frame.f_code.co_names)
         # If the error ends the call, that is what is reported.
         is_caught = event == "exception" and issubclass(argument[0], TypeError | AttributeError)
@@ -182,7 +185,21 @@ class _Trace(Watch):
             self.faults.append(_BY_SPELLING.get(self._name, "asks what a symbol cannot answer"))
         self._name, self._asked = "", []
 
+    def constants(self) -> set[sympy.Rational]:
+        """The numbers at which the function is most likely to depart from its formula."""
+        typed = (c for code in self.codes for c in code.co_consts if type(c) is int)
+        found = sympy.Tuple(*self.formulas, *typed).atoms(sympy.Rational)
+        return {number for number in found if abs(number) <= _LARGEST_TRIED}
+
     def gaps(self, result: Any) -> list[Gap]:
+        """Where the formula has no value. A function that catches errors may still have one."""
+        gaps = self._gaps_met(result)
+        if any(opmap["PUSH_EXC_INFO"] in code.co_code[::2] for code in self.codes):
+            doubt = _refusal("it catches errors, which a symbol does not cause where a number does")
+            return [Gap(gap.where, doubt) for gap in gaps]
+        return gaps
+
+    def _gaps_met(self, result: Any) -> list[Gap]:
         """Those of the result, and those that algebra cancelled on the way: sqrt(z)**2 is z."""
         kept = gaps_of(_numbers_in(result))
         met = gaps_of(self.formulas)
@@ -256,7 +273,7 @@ def traced(
         result = _bare(trace.call(function, _each(_wrapped, value)))
     except ProbkitError:
         raise
-    except (AttributeError, TypeError, LookupError, ValueError) as error:
+    except (AttributeError, TypeError, LookupError, ValueError, NotImplementedError) as error:
         raise _refusal(f"it fails with a {type(error).__name__}") from error
     result = read(result)
     if not trace.hashed <= _keys_in(result):
@@ -270,14 +287,16 @@ def traced(
     verified = latents.verified if latents and isinstance(result, Hashable) else None
     if verified is not None and key in verified:
         return result, gaps
-    constants = sympy.Tuple(*trace.formulas).atoms(sympy.Rational)
-    points = latents.points(symbols, constants) if latents else islice(sample_points(symbols), 6)
-    for point in points:
+    plain = islice(sample_points(symbols), 6)
+    for point in latents.points(symbols, trace.constants()) if latents else plain:
         spend(6 * _STEPS_TO_TRACE, *_TOO_MANY)
         if any(sympy.sympify(gap.where).xreplace(point) is sympy.true for gap in gaps):
             continue
         number = _each(lambda part, point=point: part.xreplace(point), value)  # type: ignore[misc]  # binds point
-        if not _is_faithful(lambda x: read(function(x)), number, result, point):
+        if (agrees := _is_faithful(lambda x: read(function(x)), number, result, point)) is None:
+            there = all_true(*[related("==", symbol, point[symbol]) for symbol in symbols])
+            gaps, verified = [*gaps, Gap(there, _refusal("it fails at one of the numbers"))], None
+        elif not agrees:
             raise _refusal("its result does not hold for every number put in place of the symbol")
         if hasattr(result, "variables"):  # checking a density takes long
             break
@@ -286,8 +305,10 @@ def traced(
     return result, gaps
 
 
-def _is_faithful(function: Callable[[Any], Any], number: Any, formula: Any, point: Point) -> bool:
-    """The function gets Python's numbers, as from a finite variable, or else sympy's."""
+def _is_faithful(
+    function: Callable[[Any], Any], number: Any, formula: Any, point: Point
+) -> bool | None:
+    """None if it has no value there. It gets Python's numbers, or else sympy's."""
     for as_argument in (as_outcome, partial(_each, sympy.S)):
         try:
             return _agrees(formula, called(function, as_argument(number)), point)
@@ -295,9 +316,9 @@ def _is_faithful(function: Callable[[Any], Any], number: Any, formula: Any, poin
             raise
         except (ProbkitError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
             continue
-    # It has no value there. A formula has gaps to say so, and a distribution conditions.
-    conditions = formula.conditions() if isinstance(formula, Distribution) else None
-    return conditions is None or sympy.And(*conditions).xreplace(point) is not sympy.true
+    if isinstance(formula, Distribution):  # whose conditions must say that it has none
+        return sympy.And(*formula.conditions()).xreplace(point) is not sympy.true
+    return None
 
 
 def _agrees(general: Any, particular: Any, point: Point) -> bool:
