@@ -156,5 +156,7 @@ def test_a_function_is_tried_at_the_numbers_that_it_names(function):
         E(RV(pk.Poisson(50)).map(function))
 
 
-def test_a_large_factor_of_a_power():
-    assert E(RV(pk.Poisson(2)).map(lambda k: 10**12 * 3**k)) == 10**12 * exp(4)
+def test_a_function_that_grows_very_fast():
+    count = RV(pk.Poisson(2))
+    assert E(count.map(lambda k: 10**12 * 3**k)) == 10**12 * exp(4)
+    assert E(count.map(lambda k: 2 ** (2**k)), given=count == 3) == 256

@@ -30,6 +30,7 @@ from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import differs, sample_points
 from probkit.numbers.conversion import as_outcome, exact, is_number
 from probkit.numbers.float_literals import called
+from probkit.numbers.large import Large, substituted
 from probkit.numbers.lazy import has_symbols, holds_symbolic, is_symbolic
 from probkit.numbers.rounding import remainder
 from probkit.numbers.watching import Watch, misreadings, operands_of, watched
@@ -240,6 +241,11 @@ def _parts(values: list[Any]) -> Iterator[sympy.Basic]:
         yield from value.atoms(sympy.Pow, sympy.Function)
 
 
+def _is_steep(part: sympy.Basic) -> bool:
+    is_factorial = isinstance(part, sympy.factorial | sympy.gamma | sympy.binomial)
+    return is_factorial or bool(part.is_Pow and part.exp.free_symbols)
+
+
 def _numbers_in(result: Any) -> list[Any]:
     """A result's numbers: for a distribution, its parameters or its table."""
     if isinstance(result, Distribution):
@@ -288,9 +294,12 @@ def traced(
     if verified is not None and key in verified:
         return result, gaps
     plain = islice(sample_points(symbols), 6)
+    steep = sympy.Tuple(*filter(_is_steep, _parts(trace.formulas)))
     for point in latents.points(symbols, trace.constants()) if latents else plain:
         spend(6 * _STEPS_TO_TRACE, *_TOO_MANY)
         if any(sympy.sympify(gap.where).xreplace(point) is sympy.true for gap in gaps):
+            continue
+        if steep and substituted(steep, point).has(Large):  # the function would write it out
             continue
         number = _each(lambda part, point=point: part.xreplace(point), value)  # type: ignore[misc]  # binds point
         if (agrees := _is_faithful(lambda x: read(function(x)), number, result, point)) is None:
