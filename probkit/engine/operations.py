@@ -299,10 +299,14 @@ class Extreme(Operation):
     def on_symbols(self, values: Sequence[Any], latents: Latents | None) -> Any:
         if not all(map(is_number, values)):
             raise TypeError
-        if not any(map(has_symbols, values)):
-            return (max if self.largest else min)(values, key=exactly_ordered)
-        spend(100 * len(values), "this extreme", "use fewer variables")
-        return (sympy.Max if self.largest else sympy.Min)(*map(expression, values), evaluate=False)
+        choose, kind = (max, sympy.Max) if self.largest else (min, sympy.Min)
+        parts = [part for v in values for part in (v.args if isinstance(v, kind) else [v])]
+        constants = [part for part in parts if not has_symbols(part)]
+        best = [choose(constants, key=exactly_ordered)] if constants else []
+        if len(constants) == len(parts):
+            return best[0]
+        spend(100 * len(parts), "this extreme", "use fewer variables")
+        return kind(*map(expression, best), *filter(has_symbols, parts), evaluate=False)
 
     def text(self, *operands: str) -> str:
         return f"{'max' if self.largest else 'min'}({', '.join(operands)})"

@@ -58,6 +58,10 @@ def related(sign: str, left: Any, right: Any) -> Truth:
         return COMPARISONS[sign](compare(difference, 0), 0)
     if difference.has(sympy.I):
         raise UnsupportedError("a variable with complex values has a mean, but is not compared")
+    if isinstance(left, sympy.Max | sympy.Min) and not has_symbols(right):
+        side = 1 if isinstance(left, sympy.Max) else -1
+        if any(not x.free_symbols and compare(x, right) == side for x in left.args):
+            return COMPARISONS[sign](side, 0)  # one operand is beyond it, whatever the others are
     return sympy.Rel(expression(left), expression(right), sign, evaluate=False)
 
 

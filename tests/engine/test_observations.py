@@ -145,3 +145,11 @@ def test_a_logistic_child_of_a_die():
     assert P(few >= 0) == 1
     weights = stats.binom.pmf(280, 300, chances)
     assert float(E(D, given=many == 280)) == pytest.approx(faces @ weights / weights.sum())
+
+
+def test_the_largest_of_a_long_table_and_endless_variables_is_given():
+    heads, noise = RV(pk.Binomial(40, "1/3")), RV(pk.Gaussian(0, sd=1))
+    failures = RV(pk.NegativeBinomial(3, "1/2", counting="failures"))
+    # One head is 20 times as likely as none. Then 0 or 1 failures will do, and else just 1.
+    one, none = 20 * (F(1, 8) + F(3, 16)), F(3, 16)
+    assert E(heads, given=pk.max_of(heads, noise, failures) == 1) == one / (one + none)
