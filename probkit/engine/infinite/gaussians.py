@@ -179,6 +179,9 @@ def _turned(
             weight *= _bell(pinned[z], basis.variances[z])
     claims = [(sympy.expand_mul(substituted(basis.expressed(a), pinned)), sign) for a, sign in rows]
     value = weight * substituted(basis.expressed(value, whole=False), pinned)
+    # The other conditions need have no meaning where one of these fails.
+    if pinned and Cell().where(c for c in claims if c[0].is_number and c[0].is_real) is None:
+        return
     free = {z: variance for z, variance in basis.variances.items() if z not in pinned}
     cone = [] if others else _cone(claims, _Basis(free, facts))
     if cone:
@@ -221,8 +224,10 @@ def _over_cone(
         raise UnsupportedError(
             "over correlated conditions on Gaussians, only polynomials have a mean"
         )
+    if not polynomial.is_ground:
+        cone = _faces(cone, _Basis(noises, facts))
     rows = [*claims, *[(amount, ">") for amount in cone]]
-    for powers, coefficient in polynomial.terms():
+    for powers, coefficient in polynomial.terms() if cone else ():
         z = next((z for z, power in zip(inside, powers, strict=True) if power), None)
         if z is None:
             outside = {z: variance for z, variance in noises.items() if z not in inside}
@@ -240,12 +245,26 @@ def _over_cone(
             )
 
 
+def _pairs(cone: list[sympy.Expr], basis: _Basis) -> Iterator[tuple[int, sympy.Expr, sympy.Expr]]:
+    """For each two amounts: the later's place, their covariance, and their variances' product."""
+    covariance = basis.covariance
+    vectors = [form[1] for amount in cone if (form := linear_form(amount, basis.noises))]
+    for (_, a), (place, b) in combinations(enumerate(vectors), 2):
+        yield place, covariance(a, b), covariance(a, a) * covariance(b, b)
+
+
+def _faces(cone: list[sympy.Expr], basis: _Basis) -> list[sympy.Expr]:
+    """One amount for each plane that bounds the cone, and none if two face each other."""
+    faces = dict(enumerate(cone))
+    for place, covariance, variances in _pairs(cone, basis):
+        if basis.facts.is_zero(_reduced(variances - covariance**2)):
+            if not basis.facts.is_positive(covariance):
+                return []
+            faces.pop(place, None)
+    return list(faces.values())
+
+
 def _orthant(cone: list[sympy.Expr], basis: _Basis) -> sympy.Expr:
     """Sheppard's formula for two half-spaces, and its extension to three."""
-    covariance, noises = basis.covariance, basis.noises
-    vectors = [form[1] for amount in cone if (form := linear_form(amount, noises))]
-    angles = (
-        sympy.asin(covariance(a, b) / sympy.sqrt(covariance(a, a) * covariance(b, b)))
-        for a, b in combinations(vectors, 2)
-    )
+    angles = (sympy.asin(top / sympy.sqrt(variances)) for _, top, variances in _pairs(cone, basis))
     return (1 + 2 * sympy.Add(*angles) / sympy.pi) / 2 ** len(cone)
