@@ -21,7 +21,8 @@ from probkit.numbers.normal_forms import tidy
 from probkit.symbolic.cells import cell_of
 from probkit.symbolic.integrate.assumptions import renaming
 from probkit.symbolic.limits import limit
-from probkit.symbolic.positivity import essential, is_smooth, never_negative
+from probkit.symbolic.positivity import essential, never_negative
+from probkit.symbolic.singularities import is_smooth
 from probkit.symbolic.terms import ONE, ZERO
 
 _USE_LESS = "end each piece with <, so that the point belongs to the piece on its right"

@@ -34,7 +34,7 @@ def cross_entropy(p: Model, q: Model, base: NumberLike = 2) -> sympy.Expr:
     """
     p, q = _comparable(p, q)
     return (
-        information(-expected_log(p, [(q, 1)]), base, p.conditions()) if _covers(q, p) else sympy.oo
+        information(expected_log(p, [(q, -1)]), base, p.conditions()) if _covers(q, p) else sympy.oo
     )
 
 

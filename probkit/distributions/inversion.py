@@ -21,13 +21,14 @@ from probkit.numbers.rounding import floor
 from probkit.symbolic.cells import cell_of
 from probkit.symbolic.integrate.assumptions import renaming
 from probkit.symbolic.limits import limit
-from probkit.symbolic.positivity import is_smooth, stationary_points
+from probkit.symbolic.positivity import stationary_points
 from probkit.symbolic.roots import (
     closed_roots,
     sign_chart,
     strictly_between,
 )
 from probkit.symbolic.signs import Signs
+from probkit.symbolic.singularities import is_smooth
 
 if TYPE_CHECKING:
     from probkit.distributions.density import Density

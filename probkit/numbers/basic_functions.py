@@ -9,6 +9,7 @@ import sympy
 from flint import arb
 
 from probkit.budget import spend
+from probkit.errors import UnsupportedError
 from probkit.numbers.dummies import Dummy
 from probkit.numbers.logarithms import log_of
 
@@ -75,7 +76,10 @@ def in_basic_functions(value: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
         is_incomplete = isinstance(part, sympy.lowergamma | sympy.uppergamma)
         return type(part).__name__ in rules and (part.args[0] if is_incomplete else part).has(x)
 
-    return value.replace(has_rule, lambda part: rules[type(part).__name__](*part.args))
+    try:
+        return value.replace(has_rule, lambda part: rules[type(part).__name__](*part.args))
+    except TypeError:
+        raise UnsupportedError("a formula compares a number that is not real") from None
 
 
 def _log(z: sympy.Expr) -> sympy.Expr:

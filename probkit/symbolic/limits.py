@@ -68,6 +68,13 @@ def _sign(amount: sympy.Expr) -> int:
     return found
 
 
+def _not_zero(term: _Term) -> _Term:
+    """Where its scale is 0, another term leads."""
+    if term.scale.free_symbols and not term.scale.is_nonzero:
+        raise _unknown()
+    return term
+
+
 def _limit(value: sympy.Expr) -> sympy.Expr:
     if value.is_Add:  # the terms need no order if each has a limit
         total = sympy.Add(*map(_limit, value.args))
@@ -105,9 +112,10 @@ def _leading(value: sympy.Expr, depth: int = 0) -> _Term:
     if exponent.has(_U):
         return _exponential(exponent * sympy.log(base))
     if exponent != 1:
-        return _leading(base, depth).raised(exponent)
+        term = _leading(base, depth)
+        return (term if exponent.is_positive else _not_zero(term)).raised(exponent)
     if isinstance(value, sympy.log) and (inner := _leading(value.args[0], depth)).growth():
-        if inner.rate == 0 == inner.power:
+        if _not_zero(inner).rate == 0 == inner.power:
             raise _unknown()
         return _leading(inner.rate) if inner.rate != 0 else _Term(inner.power, logs=ONE)
     if not isinstance(value, (sympy.log, *_CONTINUOUS)):

@@ -30,24 +30,13 @@ from probkit.symbolic.cells import (
 from probkit.symbolic.integrate.assumptions import renaming, without_rounding
 from probkit.symbolic.integrate.elimination import Eliminator
 from probkit.symbolic.signs import Signs
-from probkit.symbolic.singularities import roots
+from probkit.symbolic.singularities import is_smooth, roots
 from probkit.symbolic.terms import Shape, polynomial_in, terms_of
 
 Box: TypeAlias = "dict[sympy.Symbol, tuple[sympy.Expr, sympy.Expr]]"
 Conditions: TypeAlias = "list[sympy.Basic]"
 
 _WITHIN_ONE = (sympy.sin, sympy.cos, sympy.erf, sympy.tanh)
-_SMOOTH = (
-    *_WITHIN_ONE,
-    sympy.exp,
-    sympy.log,
-    sympy.atan,
-    sympy.cosh,
-    sympy.sinh,
-    sympy.erfc,
-    sympy.asin,
-    sympy.acos,
-)
 _MAX_BOXES = 1000
 _FARTHEST = 2**40
 _MAX_DERIVATIVES = 12
@@ -252,23 +241,6 @@ def _end(row: Inequality, x: sympy.Symbol) -> sympy.Expr:
 
 def _difficulty(amount: sympy.Expr, cell: Cell, x: sympy.Symbol) -> tuple[int, bool]:
     return sum(row.slope(x) is None for row in cell), polynomial_in(amount, x, 1) is None
-
-
-def is_smooth(amount: sympy.Expr, x: sympy.Symbol, cell: Cell) -> bool:
-    """Has it no jump, corner or pole inside the cell?"""
-    inside = Signs(Cell(row._replace(strict=True) if row.involves(x) else row for row in cell))
-    functions = [f for f in amount.atoms(sympy.Function) if f.has(x)]
-    powers = (p for p in amount.atoms(sympy.Pow) if not (p.exp.is_Integer and p.exp > 0))
-    bases = [p.base for p in powers] + [f.args[0] for f in functions if isinstance(f, sympy.log)]
-    bases += [
-        1 + s * f.args[0]
-        for f in functions
-        if isinstance(f, sympy.asin | sympy.acos)
-        for s in (1, -1)
-    ]
-    return all(isinstance(f, _SMOOTH) for f in functions) and all(
-        0 not in inside.possible(base) for base in bases if base.has(x)
-    )
 
 
 def stationary_points(amount: sympy.Expr, x: sympy.Symbol, cell: Cell) -> set[sympy.Expr]:

@@ -11,7 +11,7 @@ from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.algebra import expanded, factored
 from probkit.numbers.certified import Certified
 from probkit.numbers.large import substituted
-from probkit.symbolic.cells import Claim, cell_of, symbols_of
+from probkit.symbolic.cells import Cell, Claim, cell_of, symbols_of
 from probkit.symbolic.inequalities import solved
 from probkit.symbolic.signs import Signs
 from probkit.symbolic.terms import ZERO, polynomial_in
@@ -19,6 +19,20 @@ from probkit.symbolic.terms import ZERO, polynomial_in
 Point = dict[sympy.Symbol, sympy.Expr]
 
 _MAX_POLES = 20
+_SMOOTH = (
+    sympy.sin,
+    sympy.cos,
+    sympy.erf,
+    sympy.tanh,
+    sympy.exp,
+    sympy.log,
+    sympy.atan,
+    sympy.cosh,
+    sympy.sinh,
+    sympy.erfc,
+    sympy.asin,
+    sympy.acos,
+)
 
 
 def is_finite(value: sympy.Basic) -> bool:
@@ -26,6 +40,23 @@ def is_finite(value: sympy.Basic) -> bool:
     if value.is_Atom or isinstance(value, Certified):
         return value not in (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo)
     return all(map(is_finite, value.args))
+
+
+def is_smooth(amount: sympy.Expr, x: sympy.Symbol, cell: Cell) -> bool:
+    """Has it no jump, corner or pole inside the cell?"""
+    inside = Signs(Cell(row._replace(strict=True) if row.involves(x) else row for row in cell))
+    functions = [f for f in amount.atoms(sympy.Function) if f.has(x)]
+    powers = (p for p in amount.atoms(sympy.Pow) if not (p.exp.is_Integer and p.exp > 0))
+    bases = [p.base for p in powers] + [f.args[0] for f in functions if isinstance(f, sympy.log)]
+    bases += [
+        1 + s * f.args[0]
+        for f in functions
+        if isinstance(f, sympy.asin | sympy.acos)
+        for s in (1, -1)
+    ]
+    return all(isinstance(f, _SMOOTH) for f in functions) and all(
+        0 not in inside.possible(base) for base in bases if base.has(x)
+    )
 
 
 def divisors(value: sympy.Basic) -> list[sympy.Expr]:
@@ -71,7 +102,10 @@ def without_zero_powers(value: sympy.Expr) -> sympy.Expr:
         return sympy.Piecewise((0, power.exp > 0), (1, power.exp >= 0), (sympy.nan, True))
 
     zeros = [power for power in value.atoms(sympy.Pow) if power.base == 0]
-    return value.xreplace({power: pieces(power) for power in zeros})
+    try:
+        return value.xreplace({power: pieces(power) for power in zeros})
+    except TypeError:  # a condition would compare nan
+        raise UnsupportedError("a power of 0 is compared: declare its exponent positive") from None
 
 
 def with_special_values(

@@ -38,7 +38,7 @@ from probkit.symbolic.integrate.facts import DivergenceError, Facts, UndecidedEr
 from probkit.symbolic.integrate.integrals import Span, integral
 from probkit.symbolic.integrate.summands import MAX_TERMS
 from probkit.symbolic.integrate.sums import summation
-from probkit.symbolic.singularities import divisors, roots, without_zero_powers
+from probkit.symbolic.singularities import divisors, is_smooth, roots, without_zero_powers
 from probkit.symbolic.terms import ZERO, linear_form, polynomial_in
 
 Parts: TypeAlias = "Iterator[tuple[Cell, sympy.Expr]]"
@@ -60,7 +60,8 @@ class Definite(NamedTuple):
 class Eliminator(NamedTuple):
     splitter: Splitter
     needs: list[sympy.Expr] | None
-    makes_density: bool = False
+    point: frozenset[sympy.Symbol] = frozenset()
+    """If the result is a density, the symbols that it is a density in."""
     wholes: frozenset[sympy.Symbol] = frozenset()
     """The variables of summation."""
     certifies: bool = False
@@ -136,6 +137,8 @@ class Eliminator(NamedTuple):
         leave = certified_integral if x in self.splitter.reals else certified_sum
         for piece in cells:
             for part, low, high in self._spans(x, piece):
+                if symbols_of(sympy.Tuple(low, high)) and x in self.splitter.reals:
+                    _require_integrable(varying, x, piece)
                 try:
                     yield part, scale * leave(varying, x, low, high)
                 except UndefinedError:
@@ -250,8 +253,8 @@ class Eliminator(NamedTuple):
             result = integral(value, span) if real else summation(value, x, low, high, facts)
         except DivergenceError:
             terms = (term for row in facts.cell for term, _ in row.direction)
-            flat = facts.cell.is_empty(frozenset(term for term in terms if not term.is_integer))
-            return ZERO if flat and self.makes_density else sympy.nan  # as at a density's pole
+            own = (t for t in terms if not t.is_integer and symbols_of(t) & self.point)
+            return ZERO if facts.cell.is_empty(frozenset(own)) else sympy.nan  # a density's pole
         below = (p.base for p in result.atoms(sympy.Pow) if p.exp.is_negative and p.base.is_Add)
         if result.has(sympy.nan) or any(map(is_zero, below)):
             raise UnsupportedError(f"there is no exact method for {named(value)} over that range")
@@ -277,6 +280,17 @@ class Eliminator(NamedTuple):
                 bound = first_whole(bound, side, row.strict)
             bounds.add(bound)
         return list(sympy.ordered(bounds)) or [-side * sympy.oo]
+
+
+def _require_integrable(value: sympy.Expr, x: sympy.Symbol, cell: Cell) -> None:
+    """Wherever its ends may lie. The integral may cancel before they get values."""
+    if not is_smooth(value, x, cell):
+        try:
+            certified_integral(value, x, *interval(cell, x))
+        except UndefinedError:
+            raise UnsupportedError(
+                f"the integral of {named(value)} may diverge between its ends: give them values"
+            ) from None
 
 
 def _needed(bounds: list[sympy.Expr], side: int, cell: Cell) -> list[sympy.Expr]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 
@@ -170,7 +170,9 @@ def _evaluated(
     steps: list[Definite] | None = None if record is None else []
     counts = frozenset(renamed(wholes))
     is_brief = certifies and problem.is_certifiable
-    eliminator = Eliminator(splitter, assumed, bool(zeros), counts, certifies, steps, is_brief)
+    private = (x for x in symbols_of(sympy.Tuple(*zeros)) if x.is_Dummy and not problem.independent)
+    point = frozenset(renamed(private))
+    eliminator = Eliminator(splitter, assumed, point, counts, certifies, steps, is_brief)
     facts = cell_of([c for c in renamed(known) if not isinstance(c, sympy.Eq)])
     # sympy drops x >= 0 for a symbol that it knows to be so, and that is a bound.
     start = facts.including(inequality(x, False) for x in variables if x.is_nonnegative)
@@ -180,7 +182,7 @@ def _evaluated(
     terms = [integrand] if variables else sympy.Add.make_args(integrand)
     amounts = [sympy.Tuple(*renamed([term, *zeros])) for term in terms]
     for whole, amount in product(early.all_of(renamed(region), start or facts), amounts):
-        for cell, (value, *rest) in early.forms(amount, whole):
+        for cell, (value, *rest) in _forms(early, amount, whole):
             if value != 0:
                 parts += _with_zeros(eliminator, variables, cell, value, rest, problem.independent)
     simple = sums_by_key(
@@ -195,16 +197,26 @@ def _evaluated(
         needs += [need.xreplace(back) > 0 for need in dict.fromkeys(assumed or ())]
     bases = [p for p in integrand.atoms(sympy.Pow) if p.base.is_Rational and p.base < 0]
     alternates = bases and all(power.exp.is_integer for power in bases)
-    if alternates and result.has(sympy.I) and not integrand.has(sympy.I):
+    is_unreal = result.has(sympy.I) and not sympy.Tuple(*amounts).has(sympy.I)
+    if alternates and is_unreal:
         raise UnsupportedError("there is no exact method for a sum whose signs come in runs")
-    if not is_finite(result.xreplace({sympy.nan: ZERO})) or (
-        result.has(sympy.I) and not integrand.has(sympy.I)
-    ):
+    if is_unreal or not is_finite(result.xreplace({sympy.nan: ZERO})):
+        if result.free_symbols:
+            raise UnsupportedError(
+                "the formula fails at some values of its symbols: give them values"
+            )
         raise UndefinedError(
             "the value is infinite or not real somewhere with positive probability: "
             "look for a division by 0, or a root or logarithm of a negative number"
         )
     return result
+
+
+def _forms(splitter: Splitter, amounts: sympy.Tuple, whole: Cell) -> Iterator[tuple[Cell, Any]]:
+    """A case may put a 0 into p**k, which then has cases of its own."""
+    for cell, form in splitter.forms(amounts, whole):
+        split = without_zero_powers(form) if form is not amounts else form
+        yield from [(cell, form)] if split is form else splitter.forms(split, cell)
 
 
 def _renamed(value: sympy.Basic, names: Point) -> sympy.Basic:
