@@ -251,6 +251,9 @@ class Distribution(Value, Generic[T_co, W_co], metaclass=_Abstract):
             raise UndefinedError(f"the series for the pgf of {self!r} diverges at {literal(t)}")
         return value
 
+    def _may_be_infinite(self) -> bool:
+        return False
+
     def _is_count(self) -> bool:
         return False
 

@@ -55,7 +55,7 @@ class Rule(ABC):
     is_conclusive = True
     """If it finds no value, has the query none? Two terms without a mean may have a difference."""
 
-    def blamed(self, error: UndefinedError) -> UndefinedError:
+    def blamed(self, error: UndefinedError) -> ProbkitError:
         """What to say of the query when a part has no value."""
         return error
 

@@ -6,6 +6,7 @@ import operator
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property, partial
 from itertools import groupby
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 from probkit.budget import spend
@@ -84,7 +85,8 @@ def read_beside(value: object, operand: Any) -> Any:
     """The operand as it is meant beside this value: "1/2" beside a number is a number."""
     if isinstance(operand, tuple) and isinstance(value, tuple) and len(value) == len(operand):
         return tuple(map(read_beside, value, operand))
-    return _as_number(operand) if isinstance(operand, str) and is_number(value) else operand
+    is_text = isinstance(operand, str)
+    return _as_number(operand) if is_text and (is_number(value) or value is inf) else operand
 
 
 class Test(Operation):

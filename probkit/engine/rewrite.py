@@ -174,7 +174,8 @@ def _sure_numbers(nodes: list[Node]) -> set[Node]:
     found: set[Node] = set()
     for node in ancestors(nodes):
         total = isinstance(node.operation, Linear | Product | Magnitude | Extreme)
-        if number_family(node) or (total and found.issuperset(node.parents)):
+        law = number_family(node)
+        if (law and not law._may_be_infinite()) or (total and found.issuperset(node.parents)):
             found.add(node)
     return found
 

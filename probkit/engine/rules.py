@@ -85,7 +85,7 @@ class Mean(Query):
         (node,), given = self.nodes, self.given
         if (yield from _special_rules(self)):
             return
-        terms, offset = linear_terms(node)
+        terms, offset = _terms_of(node)
         if node in terms and not given:
             yield from _rules_for_mean_of_term(node)
         elif node not in terms and (len(terms) > 1 or not given):
@@ -96,6 +96,13 @@ class Mean(Query):
         )
         yield from GeneratingFunction.offered("mean", [node], given, WHOLE_TABLE)
         yield DerivedDistribution(node, given, Distribution.mean)
+
+
+def _terms_of(node: Node) -> tuple[Terms, Any]:
+    """A sum stays whole if a wait cancels in it: 0 × oo is 0, but oo - oo has no value."""
+    terms, offset = linear_terms(node)
+    cancelled = [term for term, scale in terms.items() if scale == 0]
+    return ({node: 1}, 0) if cancelled and has_waits(cancelled) else (terms, offset)
 
 
 def _special_rules(query: Query) -> Generator[Rule, None, bool]:
@@ -166,7 +173,7 @@ class Covariance(Query):
         first, second, given = self.nodes[0], self.nodes[-1], self.given
         if (yield from _special_rules(self)):
             return
-        lefts, rights = linear_terms(first)[0], linear_terms(second)[0]
+        lefts, rights = _terms_of(first)[0], _terms_of(second)[0]
         single = first in lefts and second in rights
         if single and first is second and not given and (model := number_family(first)):
             yield FamilyMoment(model, Distribution.variance)

@@ -28,8 +28,27 @@ _BY_PIVOTS = ("rank", "rref", "nullspace", "columnspace", "rowspace", "__eq__", 
 _DECORATORS = "sympy.core.decorators"
 _BRANCHES = "asks whether a formula is true"
 _EQUALITY = "uses == or in on a formula"
-# Python's own functions make no call that could be watched.
-_UNSEEN_TESTS = frozenset(["bool", "any", "all", "filter"])
+# Compiled functions make no call that could be watched.
+_UNSEEN_TESTS = frozenset(
+    [
+        "bool",
+        "any",
+        "all",
+        "filter",
+        "not_",
+        "truth",
+        "compress",
+        "takewhile",
+        "dropwhile",
+        "filterfalse",
+        "count_nonzero",
+        "nonzero",
+        "where",
+        "logical_not",
+        "logical_and",
+        "logical_or",
+    ]
+)
 
 
 def package_of(frame: FrameType) -> str:
@@ -92,13 +111,17 @@ def misreadings(frame: FrameType, operands: list[Any]) -> Iterator[str]:
         yield "asks whether an entry of a matrix is 0"
     if not any(map(has_symbols, operands)):
         return
-    if name in ("__eq__", "__ne__") and any(type(x) is bool for x in operands):
+    if name in ("__eq__", "__ne__") and any(map(_is_truth, operands)):
         yield _EQUALITY
     if name in ("gcd", "lcm") and any(is_number(x) and expression(x).is_integer for x in operands):
         yield f"takes the {name} of a formula"
     is_remainder = name == "__mod__" or any(operand is sympy.Mod for operand in operands)
     if is_remainder and any(map(_scales_remainder, operands)):
         yield "takes a remainder of a multiple of one, which sympy gets wrong"
+
+
+def _is_truth(value: Any) -> bool:
+    return type(value) is bool or value is sympy.true or value is sympy.false
 
 
 def _scales_remainder(value: Any) -> bool:
@@ -136,6 +159,7 @@ class Watch:
     def left(self, frame: FrameType, returned: Any) -> None:
         """That call has ended. Of a formula, `is_positive` and the like may be None."""
         name = frame.f_code.co_name
+        self.faults += [_BRANCHES] * (name == "ask" and returned is None)
         is_open = (name == "getit" and returned is None) or (name == "equals" and not returned)
         self.faults += [_BRANCHES] * (is_open and has_symbols(frame.f_locals.get("self")))
 

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
 from math import prod
 from typing import Any
 
-from probkit.budget import DEFAULT_LIMIT, bounded
+from probkit.budget import DEFAULT_LIMIT, bounded, steps_left, within
 from probkit.distributions.finite import merged
 from probkit.distributions.infinite import Infinite
 from probkit.distributions.protocol import information
 from probkit.engine.graph import Apply, Node, components
 from probkit.engine.measure import Counted, Measure, impossible, measure
 from probkit.engine.operations import Joint
+from probkit.engine.processes.features import DEPENDS_ON_ZEROS, has_waits
 from probkit.engine.relations import Comparison
-from probkit.errors import InputError, UndefinedError, UnsupportedError
+from probkit.errors import InputError, LimitError, UndefinedError, UnsupportedError
 from probkit.numbers.answers import answering
 from probkit.numbers.conversion import NumberLike
 from probkit.numbers.lazy import sympy
@@ -22,6 +25,8 @@ from probkit.numbers.logarithms import in_base
 from probkit.variables.events import Event
 from probkit.variables.queries import Condition, Variable
 from probkit.variables.random_variable import Given, as_variable
+
+_STEPS_TO_LOOK = 200_000
 
 
 @bounded
@@ -43,8 +48,19 @@ def independent(
         (item.indicator if isinstance(item, Event) else as_variable(item))._node for item in items
     ]
     condition = Condition.of(given)
-    groups = [g for g in components(nodes) if len(g) > 1] if given is None else [nodes]
-    return all(_factorises(part) for group in groups for part in _slices(group, condition))
+    groups = components(nodes) if given is None else [nodes]
+    _require_values(group[0] for group in groups if len(group) == 1)
+    parts = (part for group in groups if len(group) > 1 for part in _slices(group, condition))
+    known = [] if condition.known is None else [condition.known]
+    return all(_factorises(part, has_waits([*nodes, *known, *condition.events])) for part in parts)
+
+
+def _require_values(nodes: Iterable[Node]) -> None:
+    """Raise if one is found to have no value, though the answer needs none of them."""
+    for node in nodes:
+        with suppress(LimitError, UnsupportedError):
+            if node.parents and not has_waits([node]):
+                within(min(steps_left() // 2, _STEPS_TO_LOOK), partial(measure, [node], []))
 
 
 def _slices(nodes: list[Node], condition: Condition) -> Iterable[Measure]:
@@ -61,13 +77,16 @@ def _slices(nodes: list[Node], condition: Condition) -> Iterable[Measure]:
     return [measure(nodes, [*condition.events, seen])]
 
 
-def _factorises(joint_law: Measure) -> bool:
+def _factorises(joint_law: Any, waits: bool) -> bool:
     if hasattr(joint_law, "factorises"):  # waits have their own test
         return bool(joint_law.factorises())
     if not isinstance(joint_law, Counted):
         from probkit.engine.infinite.independence import factorises
 
-        return factorises(joint_law)  # type: ignore[arg-type]  # the only other kind of measure
+        found = factorises(joint_law)
+        if found and waits and joint_law.latents.excluded:
+            raise UnsupportedError(DEPENDS_ON_ZEROS)
+        return found
     rows = joint_law.rows
     places = range(len(next(iter(rows))))
     margins = [merged((values[i], weight) for values, weight in rows.items()) for i in places]
@@ -130,6 +149,7 @@ def mutual_information(
     """I(X; Y) = H(X) - H(X | Y), in bits."""
     first, second = as_variable(x)._node, as_variable(y)._node
     if given is None and len(components([first, second])) == 2:
+        _require_values([first, second])
         return in_base(sympy.S.Zero, base)
     if measure([second], []).by_last() is None:  # the finite one, if any, is conditioned on
         first, second = second, first

@@ -40,17 +40,6 @@ Quantity: TypeAlias = "RandomVariable[int | float | Fraction, W] | int"
 Variable: TypeAlias = "RandomVariable[Any, Any]"
 
 
-def _without_idle_poles(value: Any, chance: Number) -> Any:
-    """A mean time that is infinite just where its case cannot occur must add nothing there."""
-    if not has_symbols(value) or not has_symbols(chance):
-        return value
-    from probkit.symbolic.singularities import divisors
-
-    zeros = divisors(1 / settled(chance))
-    idle = (sympy.Eq(pole, 0) for pole in divisors(value) if {pole, -pole} & {*zeros})
-    return sympy.Piecewise((0, sympy.Or(*idle)), (value, True))
-
-
 class Condition(NamedTuple):
     """`given=`, taken apart: events that hold, and a variable whose value is known."""
 
@@ -79,15 +68,22 @@ class Condition(NamedTuple):
         whole: Any = measure([*targets, self.known], self.events)
         if whole.mass() == 0:
             raise impossible()
+        roots = [*targets, self.known, *self.events]
         if (parts := whole.by_last()) is not None:
-            table = {value: settled(read(part)) for value, part in parts.items()}
-            if has_waits([*targets, *self.events]):
-                table = {x: _without_idle_poles(table[x], part.mass()) for x, part in parts.items()}
+            table = {x: _with_poles(settled(read(p)), p.mass, roots) for x, p in parts.items()}
             return variable(Apply(Lookup(table), [self.known]))
         point = whole.stand_in(-1)
         seen = Apply(Comparison("==", point), [self.known])
         formula = expression(read(measure(targets, [*self.events, seen])))
-        return variable(Apply(Formula(point, formula), [self.known]))
+        return variable(Apply(Formula(point, _with_poles(formula, lambda: 1, roots)), [self.known]))
+
+
+def _with_poles(mean: Any, chance: Callable[[], Number | int], roots: list[Node]) -> Any:
+    if not has_symbols(mean) or not has_waits(roots):
+        return mean
+    from probkit.engine.processes.rules import with_endless_poles
+
+    return with_endless_poles(mean, chance(), roots)
 
 
 @overload

@@ -17,6 +17,7 @@ from probkit.engine.gaps import Partial
 from probkit.engine.graph import Node, gathered
 from probkit.engine.measure import impossible
 from probkit.engine.plan import InapplicableError
+from probkit.engine.processes.features import has_waits
 from probkit.engine.relations import AND
 from probkit.errors import UnsupportedError
 from probkit.numbers.arithmetic import expression, settled
@@ -138,7 +139,8 @@ def best_values(targets: Sequence[Node], given: Sequence[Node]) -> tuple[Any, ..
         columns = engine.columns(targets, gathered(given, AND))
         latents = engine.latents
         latent = latents and latents.among([*engine.ring.unknowns, *latents.likelihoods])
-        if latent or any(_is_open(column, engine) for column in columns):
+        may_never_end = latents and latents.known and has_waits([*targets, *given])
+        if latent or may_never_end or any(_is_open(column, engine) for column in columns):
             raise InapplicableError
         asked = [engine.narrowed(column) for column in columns[: len(targets)]]
         evidence = columns[len(targets) :]

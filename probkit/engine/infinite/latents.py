@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import sympy
@@ -15,7 +16,7 @@ from probkit.engine.gaps import Gap
 from probkit.engine.graph import fingerprint
 from probkit.engine.infinite.gaussians import GaussianPart, reduced
 from probkit.engine.infinite.long_polynomials import LongPolynomial, mean_of_long
-from probkit.errors import InputError
+from probkit.errors import InputError, UndefinedError
 from probkit.numbers.arithmetic import expression, total
 from probkit.numbers.comparison import allows, sample_points
 from probkit.numbers.conversion import as_outcome, is_number
@@ -226,7 +227,10 @@ class Latents:
         # Terms in different variables, as a mixture has, would only multiply each other's cases.
         groups = sums_by_key((frozenset(self.among(t)), t) for t in sympy.Add.make_args(value))
         if len(groups) > 2 and sum(map(len, groups)) == len(frozenset().union(*groups)):
-            return self.added(self.expect(part, conditions, zeros) for part in groups.values())
+            with suppress(UndefinedError):  # two that diverge may have a parent, and cancel
+                means = [self.expect(part, conditions, zeros) for part in groups.values()]
+                if sum(mean.has(sympy.nan) for mean in means) < 2:
+                    return self.added(means)
         laws = self.laws_behind([value, *conditions, *zeros])
         if not laws and not conditions and not zeros and not value.has(sympy.Piecewise):
             return value

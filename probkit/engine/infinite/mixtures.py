@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from probkit.engine.gaps import Gap
 from probkit.engine.infinite.latents import Latents
 from probkit.engine.measure import Measure, Values, impossible, require_number
 from probkit.engine.relations import related
-from probkit.errors import UndefinedError, UnsupportedError
+from probkit.errors import LimitError, UndefinedError, UnsupportedError
 from probkit.numbers.algebra import size
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.certified import Certified
@@ -98,7 +99,7 @@ class Mixture(Measure):
         try:
             mass = tidy(self.integral(lambda row: row))
         except UndefinedError:
-            if not any(row.zeros for row in self.rows):
+            if not self.is_density:
                 raise
             raise UnsupportedError(
                 "the density of the value that is given is infinite: give a variable that passes "
@@ -140,9 +141,14 @@ class Mixture(Measure):
             )
 
         parts = self._signed_parts(function)
-        return where_finite(self.share(scaled), parts)
+        try:
+            return where_finite(self.share(scaled), parts)
+        except UndefinedError:  # one stretch diverges, and another may do so the other way
+            with suppress(LimitError, UnsupportedError):
+                self._signed_parts(function, always=self._mass != 0)
+            raise
 
-    def _signed_parts(self, function: Callable[..., Any]) -> list[sympy.Expr]:
+    def _signed_parts(self, function: Callable[..., Any], always: bool = False) -> list[sympy.Expr]:
         """The positive and negative parts of a mean, where its absolute convergence is in doubt.
 
         A variable at a time, a mean can come out finite though that of |value| is not: the ratio
@@ -157,7 +163,10 @@ class Mixture(Measure):
             return []
         row, value = doubts[0]
         laws = latents.laws_behind([value, row.weight, *row.conditions, *row.zeros])
-        if len(doubts) == sum(len(symbols_of_point(point)) for _, point in laws) == 1:
+        if (
+            not always
+            and len(doubts) == sum(len(symbols_of_point(point)) for _, point in laws) == 1
+        ):
             return []  # the integral over one variable is checked tail by tail
 
         @cache
@@ -180,7 +189,9 @@ class Mixture(Measure):
         spend(20 * size(value), "a symbolic table this large", "ask about fewer values")
         slopes = (zero.diff(x) for zero in row.zeros for x in latents.reals_among(zero))
         steady = not any(map(latents.among, slopes))
-        return steady and all(map(latents.has_all_moments, [value, *latents.densities]))
+        seen = (latents.laws[x] for x in latents.reals_among(row.zeros))
+        children = (law.formula(x) for law, x in seen if latents.among(list(law.free_symbols)))
+        return steady and all(map(latents.has_all_moments, [value, *latents.densities, *children]))
 
     def require_mean(self) -> sympy.Expr:
         values = (expression(require_number(row.values[0])) for row in self.rows)
@@ -195,7 +206,7 @@ class Mixture(Measure):
             is_number(v) and expression(v).has(sympy.I) for row in self.rows for v in row.values
         ):
             raise UnsupportedError("a variable with complex values has a mean, but no covariance")
-        return super().covariance()
+        return self._outside_gaps(expression(super().covariance()))  # in which a pole may cancel
 
     def chance(
         self, event: Callable[..., Any], at: Callable[..., Sequence[Any]] = lambda *_: ()

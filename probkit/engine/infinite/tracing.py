@@ -297,7 +297,7 @@ def traced(
     steep = sympy.Tuple(*filter(_is_steep, _parts(trace.formulas)))
     for point in latents.points(symbols, trace.constants()) if latents else plain:
         spend(6 * _STEPS_TO_TRACE, *_TOO_MANY)
-        if any(sympy.sympify(gap.where).xreplace(point) is sympy.true for gap in gaps):
+        if any(_is_in(gap, point) for gap in gaps):
             continue
         if steep and substituted(steep, point).has(Large):  # the function would write it out
             continue
@@ -312,6 +312,13 @@ def traced(
     if verified is not None:
         verified.add(key)
     return result, gaps
+
+
+def _is_in(gap: Gap, point: Point) -> bool:
+    try:
+        return sympy.sympify(gap.where).xreplace(point) is sympy.true
+    except TypeError:  # it compares a number that is not real
+        return True
 
 
 def _is_faithful(

@@ -81,6 +81,8 @@ class Chances:
 
         None if they are too many, or cannot be solved for.
         """
+        if any(formula.has(sympy.Piecewise) for formula in self.formulas):
+            raise UnsupportedError("a chance that is in pieces may be 0: give its symbols values")
         points: dict[frozenset[Any], Point] = {frozenset(): {}}
         pending: list[Point] = [{}]
         found = []

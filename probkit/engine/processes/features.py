@@ -25,6 +25,8 @@ from probkit.values import Value
 Read: TypeAlias = tuple[Operation, ...]
 """Operations that are applied to an item in turn."""
 
+DEPENDS_ON_ZEROS = "the answer depends on which probabilities are 0: use numbers"
+
 
 class Mark(Enum):
     """States that no user's value can be taken for."""

@@ -31,7 +31,7 @@ from probkit.engine.measure import (
 from probkit.engine.plan import InapplicableError
 from probkit.engine.processes.absorption import Absorbing, Bounds, End
 from probkit.engine.processes.chances import Chances, everywhere
-from probkit.engine.processes.features import UNSEEN, Tally, Threshold, Trials
+from probkit.engine.processes.features import DEPENDS_ON_ZEROS, UNSEEN, Tally, Threshold, Trials
 from probkit.engine.processes.outcomes import (
     IF_FINITE,
     NEVER,
@@ -228,6 +228,13 @@ class Run:
         if self.chances.formulas and not self.chances.equations:
             self.total(self.rows, lambda *values: 1)
 
+    def again(self, chances: Chances) -> Run:
+        """The run at special values of the symbols."""
+        try:
+            return Run(self.targets, self.conditions, self.exact, chances)
+        except InapplicableError:
+            raise UnsupportedError(DEPENDS_ON_ZEROS) from None
+
     def special_runs(self) -> list[Run] | None:
         """The runs at the values of the symbols that close a way out; None if they are unknown.
 
@@ -239,7 +246,7 @@ class Run:
             return None
         for point in points:
             with suppress(UndefinedError):
-                runs.append(Run(self.targets, self.conditions, self.exact, Chances(point)))
+                runs.append(self.again(Chances(point)))
         return [run for run in runs if run.rows]
 
     def factorises(self) -> bool:
@@ -303,8 +310,7 @@ class FirstSteps(Measure):
         """What is read from the run, with a piece wherever the symbols make it another run."""
 
         def at(chances: Chances) -> Number:
-            fresh = chances is not self.run.chances
-            return work(Run(self.targets, self.given, self.exact, chances) if fresh else self.run)
+            return work(self.run if chances is self.run.chances else self.run.again(chances))
 
         return everywhere(at, self.run.chances)
 
@@ -330,7 +336,7 @@ class FirstSteps(Measure):
         try:
             run = Run([target], self.given, True, Chances())
             runs = [run, *(run.special_runs() or ())]
-        except (InapplicableError, UndefinedError):
+        except (InapplicableError, UndefinedError, UnsupportedError):
             return None
         return dict.fromkeys(row.values[0] for run in runs for row in run.rows)
 
@@ -356,8 +362,7 @@ class FirstSteps(Measure):
         return weighted(*masses)
 
     def distribution(self) -> Distribution[Any, Any]:
-        if not self.run.rows:
-            raise impossible()
+        _require_possible(self.run)
         if (table := self.table()) is not None:
             return table
         if any(type(row.values[0]) is tuple for row in self.run.rows):
@@ -373,7 +378,7 @@ class FirstSteps(Measure):
         if not self.run.factorises():
             return False
         if (runs := self.run.special_runs()) is None:
-            raise UnsupportedError("the answer depends on which probabilities are 0: use numbers")
+            raise UnsupportedError(DEPENDS_ON_ZEROS)
         return all(run.factorises() for run in runs)
 
 
@@ -388,8 +393,17 @@ def line_of(value: Any) -> tuple[Form, int]:
     return Form(tuple(slopes)), terms.get((), 0)
 
 
+def _require_possible(run: Run) -> None:
+    if run.rows:
+        return
+    if run.chances.formulas and not run.chances.point and run.special_runs() != []:
+        raise UnsupportedError(
+            "the condition can hold only where a probability is 0 or 1: give the symbols values"
+        )
+    raise impossible()
+
+
 def _means(run: Run, *functions: Callable[..., Any]) -> list[Number]:
-    if not run.rows:
-        raise impossible()
+    _require_possible(run)
     mass = run.mass(run.rows)
     return [ratio(run.total(run.rows, function), mass) for function in functions]

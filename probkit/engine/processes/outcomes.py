@@ -234,5 +234,5 @@ def times(values: Sequence[Any]) -> Any:
     if float not in map(type, values):
         return _sum([prod(values)])
     if not all(isinstance(value, int | Fraction | float) for value in values):
-        raise UndefinedError(f"{NEVER}, and then this may be infinite: {IF_FINITE}")
+        raise UnsupportedError(f"{NEVER}, and then this may be infinite: {IF_FINITE}")
     return inf * prod(1 if value > 0 else -1 for value in values)

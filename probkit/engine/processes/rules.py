@@ -11,11 +11,17 @@ from typing import TYPE_CHECKING
 from probkit.distributions.families.bernoulli import Bernoulli
 from probkit.engine.chains import Equations
 from probkit.engine.graph import Node, ancestors, gathered
-from probkit.engine.measure import Measure
+from probkit.engine.measure import Measure, impossible, is_observation
 from probkit.engine.plan import InapplicableError, Query, Rule, answer
 from probkit.engine.processes.absorption import Absorbing
 from probkit.engine.processes.chances import Chances, everywhere
-from probkit.engine.processes.features import Tally, has_waits, is_endless, is_time
+from probkit.engine.processes.features import (
+    DEPENDS_ON_ZEROS,
+    Tally,
+    has_waits,
+    is_endless,
+    is_time,
+)
 from probkit.engine.processes.first_steps import FirstSteps
 from probkit.engine.processes.horizon import Forward, has_horizon, marks_of
 from probkit.engine.processes.product import Product, readings_of
@@ -29,7 +35,7 @@ from probkit.engine.processes.substitutes import (
 )
 from probkit.engine.relations import AND, Comparison, Membership, Relation
 from probkit.engine.samples.statistics import Draws
-from probkit.errors import UnsupportedError
+from probkit.errors import ProbkitError, UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression, settled
 from probkit.numbers.conversion import Number
 from probkit.numbers.lazy import is_symbolic, sympy
@@ -47,7 +53,12 @@ def _methods(targets: Sequence[Node], given: Sequence[Node]) -> list[type[_OfWai
     """Those that may fit, in order."""
     required = gathered(given, AND)
     marks = marks_of([*targets, *required], required)
-    groups = by_process(readings_of([*targets, *required]))
+    groups = by_process(found := readings_of([*targets, *required]))
+    seen = (found[node] for node in required if node in found and is_observation(node))
+    if any(
+        not process.distribution.is_discrete and len(at.read or ()) == 1 for process, at in seen
+    ):
+        raise UnsupportedError("beside a wait, give a continuous trial a range, and not one value")
     if not groups:
         return [MatrixPowers]
     if any(reads_endless_items(own) or prefers_family(own, marks) for own in groups):
@@ -156,6 +167,13 @@ class MassFunction(_OfWaits):
     def parts(self) -> list[Query]:  # type: ignore[override]  # worked out only if it is tried
         return [_plain(self.query, Record())]
 
+    def blamed(self, error: UndefinedError) -> ProbkitError:
+        if error.args == impossible().args and where_endless(self.targets, self.given):
+            return UnsupportedError(
+                f"the condition cannot hold if the waits end, so {DEPENDS_ON_ZEROS}"
+            )
+        return error
+
     def run(self, *values: Number) -> Number:
         (value,), roots = values, [*self.targets, *self.given]
         if is_symbolic(value):
@@ -163,6 +181,7 @@ class MassFunction(_OfWaits):
         # An endless sum of masses misses the wait that never ends, unless it is continuous there.
         formula, test = expression(value), roots[0].operation
         is_short = len(roots) == 1 and type(test) is Comparison and test.sign in ("==", "<", "<=")
+        is_short = is_short and is_endless(roots[0].parents[0])
         times = all(map(is_time, filter(is_endless, ancestors(roots))))
         if _only_compared(roots) and (is_short or (times and not formula.has(sympy.Piecewise))):
             return value
@@ -187,6 +206,18 @@ def _chances_of_ending(roots: list[Node]) -> Chances:
                 if chances.formulas:
                     chain.mean({end: {(): 1} for end in chain.ends}, chances)
     return chances
+
+
+def with_endless_poles(mean: sympy.Expr, chance: Number | int, roots: list[Node]) -> sympy.Expr:
+    """The mean in a case of this chance: nan where it is infinite, or 0 if the chance is."""
+    from probkit.symbolic.singularities import divisors
+
+    def at_poles(zeros: list[sympy.Expr]) -> sympy.Basic:
+        return sympy.Or(*[sympy.Eq(x, 0) for x in divisors(mean) if {x, -x} & {*zeros}])
+
+    idle = at_poles(divisors(1 / expression(settled(chance))))
+    endless = at_poles(_chances_of_ending(roots).doubts()) if divisors(mean) else False
+    return sympy.Piecewise((0, idle), (sympy.nan, endless), (mean, True))
 
 
 def where_endless(targets: Sequence[Node], given: Sequence[Node]) -> list[sympy.Basic]:

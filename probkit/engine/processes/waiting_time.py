@@ -128,8 +128,11 @@ class WaitingTime(Countable):
         self._law.run.find_divisors()
         return self._law.answer(masses)
 
+    def _may_be_infinite(self) -> bool:
+        return self._law.may_be_infinite()
+
     def point(self, name: str = "k") -> sympy.Symbol:
-        if self._law.may_be_infinite():
+        if self._may_be_infinite():
             raise UnsupportedError(f"{NEVER}, so it has no sum over its values: {IF_FINITE}")
         return sympy.Dummy(name, integer=True, nonnegative=self.least >= 0 or None)
 
@@ -195,7 +198,8 @@ class WaitingTime(Countable):
         return self._law.covariance()
 
     def _quantile(self, q: Number) -> Any:
-        if not self.free_symbols and self._never != 0 and compare(q, 1 - self._never) >= 0:
+        beyond = -1 if self.free_symbols or self._never == 0 else compare(q, 1 - self._never)
+        if beyond > 0 or (beyond == 0 and not self.series[0].is_polynomial()):
             raise UndefinedError(f"{NEVER}: the cdf tends to {1 - self._never}")
         return super()._quantile(q)
 

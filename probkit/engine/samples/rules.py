@@ -28,7 +28,7 @@ from probkit.engine.samples.statistics import (
     special_sizes,
 )
 from probkit.engine.unknowns.space import holds_unknowns
-from probkit.errors import UndefinedError
+from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression, settled, total
 from probkit.numbers.comparison import provably_zero, sign
 from probkit.numbers.conversion import Number, as_outcome
@@ -101,24 +101,38 @@ class MomentsOfSums(Rule):
 
     def run(self, *values: Number) -> Number:
         given = self.polynomial.given
-        constant, terms, parts = _over_samples(self.polynomial)
+        lacking: dict[Any, UndefinedError] = {}
+        constant, terms, parts = _over_samples(self.polynomial, lacking)
         # Y (S - E(S)) has a mean only if Y has.
         parts += [answer(Mean(node, given)) for node, scale in terms.items() if scale == 0]
         terms = {node: scale for node, scale in terms.items() if scale != 0}
         mean = answer(Mean(linear(terms), given)) if terms or given else 0
-        return _stated(total([constant, without_nan(mean)]), [*parts, mean])
+        value = _stated(total([constant, without_nan(mean)]), [*parts, mean])
+        for moment, error in lacking.items():
+            if expression(value).has(moment):
+                raise error
+        if lacking:
+            raise UnsupportedError("a moment that the draws do not have cancels out of this mean")
+        return value
 
 
-def _over_samples(polynomial: SumPolynomial) -> tuple[Any, dict[Node, Any], list[Any]]:
+def _over_samples(
+    polynomial: SumPolynomial, lacking: dict[Any, UndefinedError]
+) -> tuple[Any, dict[Node, Any], list[Any]]:
     """The mean given all but the samples, as a constant and terms, and the moments that it took.
 
-    A term that is scaled by 0 must have a value all the same.
+    A term that is scaled by 0 must have a value all the same. A moment that does not exist is a
+    symbol, which `lacking` gets with its error.
     """
     moments, checks, used = {}, {}, []
 
     @cache
     def of_draw(sample: Draws, powers: Powers) -> Any:
-        used.append(_moment_of_draw(sample, powers))
+        try:
+            used.append(_moment_of_draw(sample, powers))
+        except UndefinedError as error:
+            used.append(sympy.Dummy(real=True))
+            lacking[used[-1]] = error
         return without_nan(used[-1])
 
     for sample, statistics in polynomial.samples.items():
@@ -138,8 +152,9 @@ def without_sums(node: Node, known: Sequence[Node]) -> Node | None:
     # Draws that were taken out of a sample would be new nodes, which the caller does not have.
     if not polynomial.samples or list(known) != polynomial.given:
         return None
-    constant, terms, parts = _over_samples(polynomial)
-    always = all(without_nan(part) == part for part in parts)
+    lacking: dict[Any, UndefinedError] = {}
+    constant, terms, parts = _over_samples(polynomial, lacking)
+    always = not lacking and all(without_nan(part) == part for part in parts)
     return linear(terms, as_outcome(_tidy(constant))) if always else None
 
 

@@ -139,6 +139,10 @@ class Deduction:
                 return UndefinedError(
                     f"{opening}: it is {' or '.join(map(show, ascending(values)))}"
                 )
+            if low == high:
+                return UnsupportedError(
+                    f"the algebra does not fix {self._name}: ask for its bounds"
+                )
             return UndefinedError(f"{opening}: its bounds are {low} and {high}")
         seen: list[sympy.Expr] = []
         for case in self.cases:

@@ -61,7 +61,7 @@ def expanded_moment(nodes: Sequence[Node], given: Sequence[Node]) -> sympy.Expr:
         value = settled(expanded(value, deep=False))
     elif given:
         value = expanded(value, deep=False)
-    return guarded(value, chance) if given and len(nodes) == 1 else value
+    return guarded(value, chance) if given else value
 
 
 def _mean(form: Form) -> sympy.Expr:
