@@ -124,3 +124,8 @@ def test_a_cdf_with_a_stray_value_at_one_point_is_refused():
     for stray in ([(third, sympy.Eq(x, half))], [(x, x < half), (third, x <= half)]):
         with pytest.raises(InputError, match="of its own"):
             pk.Distribution.from_cdf(sympy.Piecewise(*stray, (x, True)), x, support=(0, 1))
+
+
+def test_a_symbol_at_whose_zero_a_cdf_would_jump_is_kept_from_it():
+    c = sympy.Symbol("c", nonnegative=True)
+    assert from_cdf(x * (1 + c) / (c + x), x, support=(0, 1)).conditions() == [c > 0]

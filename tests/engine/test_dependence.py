@@ -79,3 +79,10 @@ def test_many_children_of_one_parent(count):
     hub = RV(pk.Die(50))
     leaves = [hub.then(lambda n: pk.Die(2 + n % 2)) > 1 for _ in range(count)]
     assert P(*leaves) == (F(1, 2) ** count + F(2, 3) ** count) / 2
+
+
+@pytest.mark.parametrize("query", [independent, pk.mutual_information])
+def test_a_variable_with_no_value_is_not_independent_of_another(query):
+    die, coin = RV(pk.Die()), RV(pk.Bernoulli("1/2"))
+    with pytest.raises(pk.UndefinedError):
+        query(1 / (die - 1), coin)

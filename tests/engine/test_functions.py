@@ -1,13 +1,14 @@
 """A user's own function of a variable."""
 
 import numbers
+import operator
 from contextlib import suppress
 from fractions import Fraction as F
 from functools import cache
 
 import numpy as np
 import pytest
-from sympy import Matrix, S, Symbol, exp, floor, log
+from sympy import Eq, Matrix, Q, S, Symbol, ask, exp, floor, log
 from sympy import Rational as R
 
 import probkit as pk
@@ -160,3 +161,17 @@ def test_a_function_that_grows_very_fast():
     count = RV(pk.Poisson(2))
     assert E(count.map(lambda k: 10**12 * 3**k)) == 10**12 * exp(4)
     assert E(count.map(lambda k: 2 ** (2**k)), given=count == 3) == 256
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        lambda x: operator.not_(x - Symbol("a")),
+        lambda x: Eq(x, Symbol("a")) == S.true,
+        lambda x: ask(Q.positive(x - Symbol("a"))),
+        lambda x: int(np.count_nonzero([x - Symbol("a")])),
+    ],
+)
+def test_a_library_cannot_say_whether_a_formula_is_true(test):
+    with pytest.raises(pk.UnsupportedError, match="spelling"):
+        P(RV(pk.Die()).satisfies(test))

@@ -73,3 +73,14 @@ def test_a_cone_takes_in_every_condition_that_is_linked_to_it_and_no_other():
     assert P(a > b, b > c, d > 1) == P(d > 1) / 6
     assert P(a > b, b > c, c > d) == R(1, 24)
     assert P(a > 0, b > 0, a > b) == R(1, 8) == P(a > 0, b > 0, b + c > 0) / R(3, 2)
+
+
+def test_two_conditions_on_one_plane_count_once():
+    x, y, z = iid(pk.Gaussian(0, sd=1), 3)
+    t = sympy.Symbol("t")
+    # The wedge x > 0, x + y > 0 has 3/8 of the mass, and the angles from -45° to 90°.
+    wedge = sqrt(sympy.pi / 2) * sqrt(2) / 2 / (3 * sympy.pi / 4)
+    assert equivalent(E(y, given=[x + y > 0, sqrt(2) * (x + y) > 0, x > 0]), wedge)
+    assert equivalent(E(y, given=[x + y > 0, x + t * y > 0, x > 0]).subs(t, 1), wedge)
+    tied = [x - y == 0, x > 0, x + z > 0]
+    assert equivalent(E(x, given=[*tied, y > 0]), E(x, given=tied))

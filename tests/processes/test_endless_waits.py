@@ -1,5 +1,6 @@
 """At a value of its symbols where a wait never ends, a formula is right or has no value."""
 
+import pytest
 import sympy
 
 from probkit import (
@@ -11,7 +12,11 @@ from probkit import (
     MarkovChain,
     P,
     RandomVariable,
+    UndefinedError,
+    UnsupportedError,
+    Var,
     independent,
+    most_probable,
     trials,
 )
 
@@ -145,3 +150,44 @@ def test_a_wait_among_other_variables_keeps_its_endless_case():
         found = E(P(wait > clock, given=given))
         assert found.subs(p, 0) in (1, sympy.nan)
     assert (wait > clock).indicator.distribution().pmf(1).subs(p, 0) in (1, sympy.nan)
+
+
+def test_a_comparison_of_a_test_of_a_wait():
+    late = (trials(Bernoulli(p)).wait_for_sequence([1, 0]) > n).indicator
+    assert P(late == 1).subs({n: 3, p: 0}) in (1, sympy.nan)
+
+
+def test_a_conditional_mean_that_is_infinite():
+    tosses = trials(Bernoulli(p))
+    wait = tosses.wait_for(1)
+    long = P(E(wait, given=tosses[0]) > 2)
+    assert long.subs(p, half) == half and long.subs(p, 0) in (1, sympy.nan)
+    for other in (Die(), Exponential(1)):
+        assert Var(E(wait, given=RandomVariable(other))).subs(p, 0) is sympy.nan
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        lambda wait, x: most_probable((wait < sympy.oo).indicator),
+        lambda wait, x: independent((wait == sympy.oo).indicator * x, x),
+        lambda wait, x: P(wait > 3, given=wait == sympy.oo),
+    ],
+)
+def test_an_answer_that_differs_only_there_is_refused(query):
+    with pytest.raises(UnsupportedError):
+        query(trials(Bernoulli(p)).wait_for(1), RandomVariable(Exponential(1)))
+
+
+def test_an_endless_wait_does_not_cancel():
+    never = MarkovChain([[1, 0], [0, 1]], start=0).hitting_time(1)
+    with pytest.raises(UndefinedError):
+        Cov(never - never, RandomVariable(Die()))
+    copy = RandomVariable(never.distribution())
+    with pytest.raises((UndefinedError, UnsupportedError)):
+        E(copy - copy)
+
+
+def test_the_median_of_a_wait_that_ends_at_once_or_never():
+    fork = MarkovChain([[0, half, half], [0, 1, 0], [0, 0, 1]], start=0)
+    assert fork.hitting_time(1).distribution().median() == 1

@@ -114,3 +114,10 @@ def test_no_entropy_of_a_gap_that_may_be_0():
 def test_the_count_at_time_0_beside_an_arrival():
     process = PoissonProcess(2)
     assert E(process[0], given=process.arrival(1) < 1) == 0
+
+
+def test_a_count_at_any_time_given_one_at_a_fixed_time():
+    arrivals, time = PoissonProcess(2), sympy.Symbol("time", positive=True)
+    seen = sympy.Symbol("seen", integer=True, nonnegative=True)
+    mean = E(arrivals[time], given=arrivals[1] == seen)
+    assert (mean.subs(time, sympy.S.Half), mean.subs(time, 3)) == (seen / 2, seen + 4)

@@ -401,3 +401,9 @@ def test_a_fact_of_very_high_degree_is_past_the_limit():
 def test_a_range_of_trial_values_may_end_at_a_formula():
     with pytest.raises((UndefinedError, UnsupportedError)):  # the means are free
         deduce(Corr(X, Y), {Var(X): a, E(X * Y): sympy.Symbol("c"), Var(Y): "1/2"})
+
+
+def test_no_variance_given_an_event_that_the_facts_rule_out():
+    (x,) = unknown_variables("X")
+    with pytest.raises(UndefinedError):
+        deduce(Var(x, given=x == 1), {P(x == 1): 0})
