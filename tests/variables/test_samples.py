@@ -1,6 +1,7 @@
 """Samples of a symbolic or random size, held to the same model with its draws listed."""
 
 import pickle
+from contextlib import suppress
 from fractions import Fraction as F
 from itertools import product
 from statistics import variance
@@ -35,6 +36,7 @@ from probkit import (
     UnsupportedError,
     Var,
     VerificationError,
+    draw,
     equivalent,
     iid,
     independent,
@@ -44,6 +46,7 @@ from probkit import (
     normal_approximation,
     order_statistic,
     sum_of,
+    to_decimal,
     unknown_variables,
     variance_of,
 )
@@ -334,3 +337,41 @@ def test_the_continuity_correction_finds_the_step_of_a_mapped_count():
         assert float(found) == pytest.approx(stats.norm.cdf(2.5, 2, 2**0.5))
     with pytest.raises(UnsupportedError, match="step"):
         normal_approximation(count.map(lambda k: k * (k + 1)) <= 6, continuity_correction=True)
+
+
+SIGNS = Categorical({-1: "1/2", 1: "1/2"})
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        lambda c, k: E(variance_of(iid(Die(), 2), ddof=1) * c - F(35, 12) * c),
+        lambda c, k: E(sum_of(iid(Bernoulli("1/2"), 4**k)) - 4**k / 2),
+        lambda c, k: E(sum_of(iid(SIGNS, 4**k)), given=RandomVariable(Die())),
+        lambda c, k: E(sum_of(iid(SIGNS, size := RandomVariable(Die()))) * c, given=size),
+    ],
+)
+def test_a_centred_sum_does_not_hide_a_missing_mean(query):
+    with pytest.raises((UndefinedError, UnsupportedError)):
+        query(RandomVariable(Cauchy(0, 1)), RandomVariable(Geometric("1/2")))
+
+
+def test_a_centred_sum_may_have_a_mean_though_its_size_has_none():
+    with suppress(UnsupportedError):
+        assert E(sum_of(iid(SIGNS, 2 ** RandomVariable(Geometric("1/2"))))) == 0
+
+
+def test_evidence_on_the_sum_rules_out_an_empty_sample():
+    rolls = iid(Die(), RandomVariable(Die()) - 1)
+    assert E(mean_of(rolls), given=sum_of(rolls) > 0) == F(7, 2)
+    with suppress(UnsupportedError):
+        assert E(rolls[0], given=sum_of(rolls) > 0) == F(7, 2)
+
+
+def test_the_continuity_correction_of_terms_that_move_together():
+    tosses, walk = draw("HT", 100, replace=True), sum_of(iid(SIGNS, 100))
+    events = [tosses.count("H") - tosses.count("T") <= 10, walk <= 10]
+    first, second = (normal_approximation(e, continuity_correction=True).result for e in events)
+    assert first == second and to_decimal(first, digits=4) == "0.8643"  # Φ(1.1)
+    odd = sum_of(iid(Categorical({1: "1/2", 3: "1/2"}), 2 * RandomVariable(Die())))
+    assert "steps of 2" in str(normal_approximation(odd <= 10, continuity_correction=True))

@@ -12,7 +12,7 @@ import sympy
 from probkit.distributions.counting import Counting
 from probkit.distributions.discrete import Discrete
 from probkit.distributions.finite import Finite
-from probkit.engine.graph import Node, number_family, shape_of
+from probkit.engine.graph import Node, components, linear, number_family, shape_of
 from probkit.engine.infinite.derived import DerivedCountable
 from probkit.engine.measure import measure
 from probkit.engine.processes.waiting_time import WaitingTime
@@ -58,7 +58,10 @@ def lattice_of(node: Node) -> Lattice:
     terms, offset = linear_terms(node)
     known: dict[Hashable, Lattice] = {}
     start, steps = expression(offset), set()
-    for term, scale in terms.items():
+    for group in components(list(terms)):  # the steps of dependent terms may go together
+        term, scale = group[0], terms[group[0]]
+        if len(group) > 1:
+            term, scale = linear({part: terms[part] for part in group}), 1
         if (shape := shape_of([term])) not in known:
             known[shape] = _of_term(term)
         start += expression(scale) * known[shape].start
@@ -69,9 +72,10 @@ def lattice_of(node: Node) -> Lattice:
 def _of_term(node: Node) -> Lattice:
     if isinstance(node.operation, PowerSum) and isinstance(sample := node.parents[0], Draws):
         start, step = lattice_of(node.operation.of([sample.fresh()]))
-        if sample.parents or (step != 0 and (start / step).is_integer):
-            return Lattice(sympy.S.Zero, _common_step(start, step))
-        return Lattice(sample.size * start, step)
+        if step != 0 and (start / step).is_integer:
+            return Lattice(sympy.S.Zero, step)
+        size = lattice_of(sample.size) if sample.parents else Lattice(sample.size, sympy.S.Zero)
+        return Lattice(size.start * start, _common_step(size.step * start, step))
     law = number_family(node) or measure([node], []).distribution()
     if isinstance(law, Finite) and not isinstance(law, Counting):
         first, *others = map(expression, law.support)
@@ -79,7 +83,8 @@ def _of_term(node: Node) -> Lattice:
     if not law.is_discrete:
         raise _no_lattice()
     if not isinstance(law, DerivedCountable | WaitingTime | Discrete):
-        return Lattice(sympy.S.Zero, sympy.S.One)
+        is_certain = law.variance() == 0
+        return Lattice(expression(law.mean() if is_certain else 0), sympy.S(int(not is_certain)))
     unit = _unit_of(law) if isinstance(law, DerivedCountable) else sympy.S.One
     first = 0
     with suppress(UnsupportedError):

@@ -30,6 +30,7 @@ from probkit.engine.samples.rewrite import (
 from probkit.engine.samples.statistics import (
     Draws,
     PowerSum,
+    Present,
     Rank,
     Spread,
     Statistic,
@@ -164,15 +165,18 @@ def _by_size(sample: Draws, statistics: Sequence[Statistic]) -> Replacement:
     """Given its size, the sample is like any other."""
     first, *others = statistics
     if all(isinstance(statistic, PowerSum) for statistic in statistics):
-        plain: Statistic = PowerSum((), least=max(statistic.least for statistic in statistics))
+        plain: Statistic = PowerSum((), least=min(statistic.least for statistic in statistics))
     elif others or not isinstance(first.least, int):
         raise _no_joint_law()
     elif isinstance(first, Rank):
         plain = Rank((), first.place, first.from_top)
     else:
         plain = Spread((), first.least)
-    kernel = SizeKernel(_law_of_one(sample, statistics), plain)
-    return dict.fromkeys(statistics, Child(sample.size, kernel))
+    child = Child(sample.size, SizeKernel(_law_of_one(sample, statistics), plain))
+    return {
+        s: child if s.least == plain.least else Apply(Present(s.least), [child, sample.size])
+        for s in statistics
+    }
 
 
 class SizeKernel(Kernel):

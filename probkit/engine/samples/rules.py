@@ -9,8 +9,8 @@ from typing import Any
 
 from probkit.distributions.protocol import Distribution
 from probkit.engine.gaps import without_nan
-from probkit.engine.graph import Apply, Node, Source, ancestors, is_scalar, linear
-from probkit.engine.operations import Constant, Linear, Operation, Product
+from probkit.engine.graph import Apply, Node, Source, ancestors, is_scalar, linear, postorder
+from probkit.engine.operations import Constant, Joint, Linear, Operation, Product
 from probkit.engine.plan import Query, Rule, answer
 from probkit.engine.relations import Comparison
 from probkit.engine.rewrite import linear_terms
@@ -20,6 +20,7 @@ from probkit.engine.samples.order import at_most
 from probkit.engine.samples.rewrite import lifted, rewired, statistics_of
 from probkit.engine.samples.statistics import (
     Draws,
+    Member,
     PowerSum,
     Present,
     Rank,
@@ -28,7 +29,7 @@ from probkit.engine.samples.statistics import (
     special_sizes,
 )
 from probkit.engine.unknowns.space import holds_unknowns
-from probkit.errors import UndefinedError, UnsupportedError
+from probkit.errors import ProbkitError, UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression, settled, total
 from probkit.numbers.comparison import provably_zero, sign
 from probkit.numbers.conversion import Number, as_outcome
@@ -103,10 +104,15 @@ class MomentsOfSums(Rule):
         given = self.polynomial.given
         lacking: dict[Any, UndefinedError] = {}
         constant, terms, parts = _over_samples(self.polynomial, lacking)
-        # Y (S - E(S)) has a mean only if Y has.
-        parts += [answer(Mean(node, given)) for node, scale in terms.items() if scale == 0]
-        terms = {node: scale for node, scale in terms.items() if scale != 0}
-        mean = answer(Mean(linear(terms), given)) if terms or given else 0
+        sizes = [node for node in terms if isinstance(node.operation, Present) and terms[node] == 0]
+        parts += [answer(Mean(node, given)) for node in sizes]
+        kept = {node: scale for node, scale in terms.items() if scale != 0}
+        mean = answer(Mean(linear(kept), given)) if kept or given else 0
+        # Y (S - E(S)) averages 0 over the sample, yet may have no mean unless Y has.
+        try:
+            parts += [answer(Mean(n, given)) for n in terms if n not in sizes and [n] != [*kept]]
+        except UndefinedError:
+            raise UnsupportedError("a term that has no mean cancels out of this one") from None
         value = _stated(total([constant, without_nan(mean)]), [*parts, mean])
         for moment, error in lacking.items():
             if expression(value).has(moment):
@@ -147,13 +153,22 @@ def _over_samples(
 
 
 def without_sums(node: Node, known: Sequence[Node]) -> Node | None:
-    """A node with the same mean given these others, in which a sample's sums are averaged out."""
+    """A node with no sums over samples, and the same mean given some events and a variable."""
     polynomial = SumPolynomial(node, known)
     # Draws that were taken out of a sample would be new nodes, which the caller does not have.
     if not polynomial.samples or list(known) != polynomial.given:
         return None
     lacking: dict[Any, UndefinedError] = {}
     constant, terms, parts = _over_samples(polynomial, lacking)
+    # A factor that is not known must have a mean, as it may cancel.
+    told = {known[-1], *(known[-1].parents if isinstance(known[-1].operation, Joint) else ())}
+    for term in terms:
+        behind = postorder([term], lambda n: () if n in told else n.parents)
+        if any(n.operation is None and n not in told for n in behind):
+            try:
+                parts.append(answer(Mean(term, known[:-1])))
+            except (UndefinedError, UnsupportedError):
+                return None
     always = not lacking and all(without_nan(part) == part for part in parts)
     return linear(terms, as_outcome(_tidy(constant))) if always else None
 
@@ -229,6 +244,13 @@ class SamplingDistribution(Rule):
 
     def __init__(self, query: Query) -> None:
         self.query = query
+
+    def blamed(self, error: UndefinedError) -> ProbkitError:
+        """Once a draw is taken out, the rest has no sum where the sample is too small for it."""
+        seen, read = statistics_of(self.query.given), statistics_of(self.query.nodes)
+        sums = (s for s, own in seen.items() if s.parents and PowerSum in map(type, own))
+        is_lost = any(Member in map(type, read.get(sample, ())) for sample in sums)
+        return UnsupportedError(f"beside a sum that is given, {error}") if is_lost else error
 
     @property
     def parts(self) -> list[Query]:  # type: ignore[override]  # worked out only if it is tried
