@@ -169,6 +169,11 @@ class _Text(_Book, StrPrinter):  # type: ignore[misc]  # sympy has no type infor
             return f"{shown}/({self._product(bottom)})"
         return f"{shown}/{self._product(bottom)}" if bottom else shown
 
+    def _print_Add(self, total: sympy.Expr, order: object = None) -> str:
+        held = {x: sympy.Symbol(self._factor(x)) for x in total.args if x.is_Piecewise}
+        terms = [held.get(term, term) for term in total.args]
+        return str(super()._print_Add(sympy.Add(*terms, evaluate=False) if held else total))
+
     def _print_Pow(self, power: sympy.Expr) -> str:
         base, exponent = power.args
         if exponent.as_coeff_Mul()[0].is_negative:

@@ -76,7 +76,11 @@ def quoted_moment(query: Mean | Covariance, teacher: Teacher) -> Lesson | None:
     if family not in _MOMENTS:
         return None
     failures = parameters.pop("counting", None) == "failures"
-    terms = [Quantity(_LETTERS.get(name, name), value) for name, value in parameters.items()]
+    letters = {_LETTERS.get(name, name): value for name, value in parameters.items()}
+    taken = teacher.names.symbols  # the book's letter would be read as the user's own symbol
+    terms = [
+        Literal(v) if x in taken and str(v) != x else Quantity(x, v) for x, v in letters.items()
+    ]
     formula = _MOMENTS[family](*terms)[isinstance(query, Covariance)]
     if failures and isinstance(query, Mean):
         formula -= terms[0]

@@ -94,7 +94,7 @@ class Names:
         self.known: dict[Node, str] = {}
         self.letters: set[Node] = set()
         """The nodes that the user has no short name for."""
-        self.taken = set(taken)
+        self.symbols, self.taken = frozenset(taken), set(taken)
         self.evidence: tuple[str, set[str]] = "", set()
         chains = self._chains(nodes)
         for node in nodes:

@@ -249,8 +249,11 @@ def _merged(roots: list[Node]) -> list[Node]:
 
 def _symbols(roots: Sequence[Node]) -> set[str]:
     """The names that the user's symbols have taken."""
-    models = {id(n.distribution): n.distribution for n in ancestors(roots) if isinstance(n, Source)}
-    return {symbol.name for model in models.values() for symbol in model.free_symbols}
+    held = (
+        getattr(n, part, None) for n in ancestors(roots) for part in ("distribution", "law", "size")
+    )
+    parts = {id(part): part for part in held}.values()
+    return {symbol.name for part in parts for symbol in getattr(part, "free_symbols", ())}
 
 
 @writes("P")

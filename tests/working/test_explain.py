@@ -173,3 +173,13 @@ def test_finite_working_needs_no_sympy():
     code = "from probkit import *; import sys; X, Y = iid(Die(), 2)"
     code += "; explain(Var, X, given=X + Y > 9).verify(); assert 'sympy' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_book_s_letter_gives_way_to_the_user_s_symbol():
+    size = sympy.Symbol("n", integer=True, positive=True)
+    assert "n² - 1" not in str(explain(Var, pk.sum_of(iid(Die(), size))))
+
+
+def test_a_term_in_pieces_is_bracketed():
+    arrivals, (s, t) = pk.PoissonProcess(2), sympy.symbols("s t", positive=True)
+    assert "otherwise -" not in str(explain(pk.Cov, arrivals[s], arrivals[t]))
