@@ -316,10 +316,12 @@ class Lookup(Operation):
     """A function that probkit has worked out as a table, such as E(X, given=Y)."""
 
     table: Mapping[Any, Any]
+    errors: Mapping[Any, Exception]
+    """Why it has no value at some outcomes."""
     _has_symbols: bool
 
-    def __init__(self, table: Mapping[Any, Any]) -> None:
-        self._set(table=table, _has_symbols=any(map(has_symbols, table.values())))
+    def __init__(self, table: Mapping[Any, Any], errors: Mapping[Any, Exception]) -> None:
+        self._set(table=table, errors=errors, _has_symbols=any(map(has_symbols, table.values())))
 
     def _key(self) -> Hashable:
         return id(self.table)
@@ -339,7 +341,8 @@ class Lookup(Operation):
         return f"g({operands[0]})"
 
     def refusal(self, values: Sequence[Any], error: Exception) -> Exception:
-        return UndefinedError(f"the condition rules out {shown(values)}, where this is asked")
+        ruled_out = UndefinedError(f"the condition rules out {shown(values)}, where this is asked")
+        return self.errors.get(values[0], ruled_out)
 
 
 class Formula(Operation):

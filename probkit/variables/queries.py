@@ -70,12 +70,25 @@ class Condition(NamedTuple):
             raise impossible()
         roots = [*targets, self.known, *self.events]
         if (parts := whole.by_last()) is not None:
-            table = {x: _with_poles(settled(read(p)), p.mass, roots) for x, p in parts.items()}
-            return variable(Apply(Lookup(table), [self.known]))
+            table, errors = {}, {}
+            for value, part in parts.items():
+                try:
+                    table[value] = _with_poles(settled(read(part)), part.mass, roots)
+                except UndefinedError as error:  # which counts only if that value can happen
+                    errors[value] = error
+            if not table:
+                raise next(iter(errors.values()))
+            return variable(Apply(Lookup(table, errors), [self.known]))
         point = whole.stand_in(-1)
         seen = Apply(Comparison("==", point), [self.known])
-        formula = expression(read(measure(targets, [*self.events, seen])))
-        return variable(Apply(Formula(point, _with_poles(formula, lambda: 1, roots)), [self.known]))
+        law = measure(targets, [*self.events, seen])
+        formula = _with_poles(expression(read(law)), lambda: 1, roots)
+        if self.events and (mass := expression(law.mass())).is_Piecewise:
+            from probkit.symbolic.singularities import where_used
+
+            ruled_out = sympy.Or(*where_used(mass, lambda piece: piece == 0))
+            formula = sympy.Piecewise((sympy.nan, ruled_out), (formula, True))
+        return variable(Apply(Formula(point, formula), [self.known]))
 
 
 def _with_poles(mean: Any, chance: Callable[[], Number | int], roots: list[Node]) -> Any:

@@ -82,3 +82,19 @@ def test_a_function_of_a_count_fails_just_where_it_has_no_value(function, gaps):
                 E(count.map(function), given=count == at)
         else:
             assert equivalent(E(count.map(function), given=count == at), function(R(at)))
+
+
+def test_a_conditional_mean_has_no_value_where_its_condition_is_impossible():
+    share = RV(pk.Uniform(0, 1))
+    mean = E(share, given=[share, share > "1/2"])
+    assert E(mean, given=share > "1/2") == F(3, 4)
+    with pytest.raises(pk.UndefinedError):
+        E(mean)
+
+
+def test_a_conditional_mean_that_is_missing_in_a_case_that_is_ruled_out():
+    coin = RV(pk.Bernoulli("1/2"))
+    mean = E(coin.then({0: pk.Cauchy(0, 1), 1: pk.Gaussian(3, sd=1)}), given=coin)
+    assert E(mean, given=coin == 1) == 3
+    with pytest.raises(pk.UndefinedError, match="diverges"):
+        E(mean)
