@@ -249,9 +249,16 @@ class VectorDensity(Infinite[tuple[float, ...]]):
         return means
 
     def _covariance(self) -> list[list[sympy.Expr]]:
+        from probkit.symbolic.singularities import where_finite
+
         t = self.point()
         centred = [part - mean for part, mean in zip(t, self._mean(), strict=True)]
-        return [[self.over(a * b * self.formula(t), t) for b in centred] for a in centred]
+        rows = [[self.over(a * b * self.formula(t), t) for b in centred] for a in centred]
+        # As a mean can, an entry can come out finite though it does not converge absolutely.
+        places = range(len(rows))
+        return [
+            [where_finite(rows[i][j], [rows[i][i], rows[j][j]]) for j in places] for i in places
+        ]
 
     def _sample(self, n: int, random: Random) -> list[tuple[float, ...]]:
         from probkit.distributions.float_quantiles import by_closed_cdfs

@@ -237,6 +237,8 @@ class Finite(Distribution[T_co, W_co]):
 
     def _quantile(self, q: Number) -> Any:
         outcomes, running = self._cumulative
+        if isinstance(outcomes[0], tuple):
+            raise InputError("a vector has no quantiles: ask for those of one component")
         wanted = exactly_ordered(q * self.weights().total)
         counts = range(1, len(outcomes) + 1)
         return outcomes[bisect_left(counts, wanted, key=lambda n: exactly_ordered(running(n)))]

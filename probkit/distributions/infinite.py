@@ -81,12 +81,12 @@ class Infinite(Distribution[T_co, "sympy.Expr"]):
         if inside is sympy.false:
             return sympy.S.Zero
         value = self.formula(x)
-        if value.has(sympy.nan, sympy.zoo):
+        if value.has(sympy.nan, sympy.zoo, sympy.AccumBounds):
             value = self._at_singular_point(x)
         return value if inside is sympy.true else sympy.Piecewise((value, inside), (0, True))
 
     def _at_singular_point(self, x: Any) -> sympy.Expr:
-        if self.formula(x).has(sympy.nan):
+        if self.formula(x).has(sympy.nan, sympy.AccumBounds):
             raise UndefinedError(f"the density of {self!r} has no value at {literal(x)}")
         return sympy.oo
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from probkit.budget import spend
@@ -33,9 +34,7 @@ def cross_entropy(p: Model, q: Model, base: NumberLike = 2) -> sympy.Expr:
     2
     """
     p, q = _comparable(p, q)
-    return (
-        information(expected_log(p, [(q, -1)]), base, p.conditions()) if _covers(q, p) else sympy.oo
-    )
+    return _distance(p, q, [(q, -1)], base)
 
 
 @answering
@@ -46,9 +45,19 @@ def kl_divergence(p: Model, q: Model, base: NumberLike = 2) -> sympy.Expr:
     -log(3)/(2*log(2)) + 1
     """
     p, q = _comparable(p, q)
+    return _distance(p, q, [(p, 1), (q, -1)], base)
+
+
+def _distance(p: Any, q: Any, models: Any, base: NumberLike) -> sympy.Expr:
     if not _covers(q, p):
         return sympy.oo
-    return information(expected_log(p, [(p, 1), (q, -1)]), base, p.conditions())
+    try:
+        return information(expected_log(p, models), base, p.conditions())
+    except UndefinedError:
+        with suppress(UnsupportedError):  # a factor of any kind may be 0 at an outcome
+            if q.is_discrete and not _covers(q, p, is_thorough=True):
+                return sympy.oo
+        raise
 
 
 def _comparable(p: Model, q: Model) -> tuple[Distribution[Any, Any], Distribution[Any, Any]]:
@@ -78,7 +87,7 @@ def _listed(model: Any, other: Any) -> Any:
     return weighted(masses) if total(masses.values()) == 1 else model
 
 
-def _covers(q: Any, p: Any) -> bool:
+def _covers(q: Any, p: Any, is_thorough: bool = False) -> bool:
     if isinstance(p, Finite):
         return not _is_positive(total(mass for x, mass in p.items() if sign(_mass(q, x)) == 0))
     if isinstance(q, Finite):
@@ -89,7 +98,7 @@ def _covers(q: Any, p: Any) -> bool:
 
     x = p.point()
     density = q.formula(x)
-    gaps = [sympy.Eq(density, 0)] * density.has(*KINKS)
+    gaps = [sympy.Eq(density, 0)] * (is_thorough or density.has(*KINKS))
     if q.is_discrete:  # where a single point has mass
         factors = (factor.as_base_exp()[0] for factor in sympy.Mul.make_args(density))
         gaps += [sympy.Eq(f, 0) for f in factors if f.has(x) and (f.is_Add or f == x)]
@@ -143,4 +152,4 @@ def _log_density(density: sympy.Expr) -> sympy.Expr:
     density = factored(density) if dummies.is_polynomial(density) else density
     pay_for_signs(density)
     powers = [factor.as_base_exp() for factor in sympy.Mul.make_args(density)]
-    return sympy.Add(*[e * log_of(abs(base) if e.is_Integer else base) for base, e in powers])
+    return sympy.Add(*[e * log_of(abs(base) if e.is_integer else base) for base, e in powers])

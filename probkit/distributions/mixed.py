@@ -109,6 +109,8 @@ class Mixed(Infinite[float]):
         return self._result(sympy.piecewise_fold(mgf))
 
     def _entropy(self) -> sympy.Expr:
+        if all(sign(mass) is None for mass in self.atoms.values()):
+            raise UnsupportedError("it has an entropy only if its point masses are 0: use numbers")
         raise UndefinedError("a distribution with both a density and point masses has no entropy")
 
     def _sample(self, n: int, random: Random) -> list[float]:

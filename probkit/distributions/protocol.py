@@ -226,6 +226,10 @@ class Distribution(Value, Generic[T_co, W_co], metaclass=_Abstract):
         if not central:
             return self._raw_moment(order)
         mean = self._raw_moment(1)
+        if order == 1 and has_symbols(mean):
+            from probkit.symbolic.singularities import where_finite
+
+            return where_finite(sympy.S.Zero, [mean])
         if isinstance(order, int) or mean == 0:
             return shifted_moment(order, -mean, self._raw_moment)
         return self._expect(lambda x: power(x - mean, order))
@@ -443,6 +447,11 @@ def _at_real(function: Callable[[sympy.Expr], Number], t: NumberLike) -> sympy.E
     value = value if value.free_symbols or not is_zero(value) else sympy.S.Zero
     names = {s: sympy.Dummy(s.name, real=True) for s in value.free_symbols if s.is_real is None}
     found = expression(function(value.xreplace(names)))
+    has_range = found.has(sympy.oo, sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge)
+    if has_range and (value.has(sympy.I) or value.is_real is False):
+        raise UnsupportedError(
+            "its range is known for a real argument only: write E(X.map(lambda x: exp(I * t * x)))"
+        )
     return found.xreplace({new: old for old, new in names.items()})
 
 

@@ -19,6 +19,7 @@ from probkit.symbolic.integrate.assumptions import renaming
 from probkit.symbolic.integrate.facts import DivergenceError
 from probkit.symbolic.positivity import essential, never_negative
 from probkit.symbolic.signs import Signs
+from probkit.symbolic.singularities import where_used
 
 if TYPE_CHECKING:
     from probkit.distributions.formulas import Formula
@@ -29,6 +30,10 @@ def validated(
 ) -> tuple[sympy.Expr, list[sympy.Basic]]:
     """The density, scaled if that is asked for, and the conditions under which it is one."""
     mass, conditions = _mass(model, conditions)
+    if normalize and mass.is_Piecewise:  # the symbols must leave it some mass
+        conditions = [*conditions, *[~where for where in where_used(mass, lambda m: m == 0)]]
+        *pieces, (last, _) = (piece for piece in mass.args if piece[0] != 0)
+        mass = sympy.Piecewise(*pieces, (last, True))
     if normalize and sign(mass) in (0, -1):
         raise InputError(f"{_summary(model)} {show(mass)}, so it cannot be normalized")
     if not normalize and not provably_zero(mass - 1):

@@ -175,6 +175,8 @@ def equivalent(a: NumberLike, b: NumberLike) -> bool:
     (True, False)
     """
     if infinite_sign(a) or infinite_sign(b):
+        if any(has_symbols(x) and x.has(sympy.oo, -sympy.oo) for x in (a, b)):  # type: ignore[union-attr]  # it is sympy's
+            raise UnsupportedError("a formula may be infinite at only some values: give it values")
         return infinite_sign(a) == infinite_sign(b)
     if any(getattr(side, "is_Matrix", False) for side in (a, b)):
         return _equivalent_matrices(a, b)

@@ -7,7 +7,7 @@ is empty" is always a proof, and "it is not" may be too hopeful.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 from math import ceil, floor, gcd
@@ -251,6 +251,12 @@ def cell_of(conditions: Iterable[sympy.Basic]) -> Cell:
     flat = (part for condition in conditions for part in sympy.And.make_args(condition))
     plain = (c for c in flat if c.is_Relational and c.rel_op in ("<", "<=", ">", ">="))
     return Cell().including(inequality(c.gts - c.lts, "=" not in c.rel_op) for c in plain) or Cell()
+
+
+def narrowed_to(whole: Cell, parts: Collection[Cell]) -> Cell:
+    """The cell with each inequality of its parts that all of them imply."""
+    rows = {row for part in parts for row in part} - whole
+    return whole.including(r for r in rows if all(part.implies(r) for part in parts)) or whole
 
 
 def solved_equations(conditions: Iterable[sympy.Basic]) -> dict[sympy.Symbol, sympy.Expr]:

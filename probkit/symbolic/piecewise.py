@@ -13,7 +13,15 @@ from probkit.numbers.large import substituted
 from probkit.numbers.normal_forms import tidy
 from probkit.numbers.polynomials import pay
 from probkit.symbolic.cases import Splitter
-from probkit.symbolic.cells import Cell, Inequality, inequality, interval, symbols_of, threshold
+from probkit.symbolic.cells import (
+    Cell,
+    Inequality,
+    inequality,
+    interval,
+    narrowed_to,
+    symbols_of,
+    threshold,
+)
 from probkit.symbolic.signs import Signs
 from probkit.symbolic.singularities import Point, is_finite
 
@@ -176,9 +184,7 @@ def quotient(top: sympy.Expr, bottom: sympy.Expr, known: Cell, splitter: Splitte
     values = {cell: a if a == 0 else tidy(a / b) for cell, (a, b) in forms if b != 0}
     if len(formulas := set(values.values())) == 1:
         return formulas.pop()
-    rows = {row for cell in values for row in cell}
-    domain = known.including(row for row in rows if all(cell.implies(row) for cell in values))
-    domain = known if domain is None else domain
+    domain = narrowed_to(known, values)
     holes = (domain.including(cell) for cell, _ in forms if cell not in values)
     values.update((hole, sympy.nan) for hole in holes if hole is not None and not hole.is_empty())
     return assembled(values, domain, splitter)

@@ -165,10 +165,14 @@ def with_vanishing_logarithms(formula: sympy.Expr, known: Sequence[sympy.Basic])
 
     def at(point: Point) -> sympy.Expr:
         zeros = (g for g in formula.atoms(sympy.log) if expanded(g.args[0].xreplace(point)) == 0)
-        value = formula.xreplace(dict.fromkeys(zeros, infinite)).xreplace(point)
+        try:
+            value = formula.xreplace(dict.fromkeys(zeros, infinite)).xreplace(point)
+            there = [c.xreplace(point) for c in known]
+        except TypeError:  # a condition compares what has no value
+            value = sympy.nan
         if value.has(infinite) or not is_finite(value):
             raise UndefinedError("it is infinite there")
-        return with_vanishing_logarithms(value, [c.xreplace(point) for c in known])
+        return with_vanishing_logarithms(value, there)
 
     return with_special_values(formula, Signs(cell_of(known)), at)
 

@@ -74,3 +74,8 @@ def test_one_symbol_makes_a_whole_multinomial_symbolic(chances):
 
 def test_the_mean_of_empty_vectors_is_empty():
     assert pk.Categorical({(): 1}).mean() == ()
+
+
+def test_a_vector_has_no_median():
+    with pytest.raises(InputError, match="one component"):
+        pk.Multinomial(3, ["1/2", "1/2"]).median()

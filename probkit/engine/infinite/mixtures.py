@@ -140,12 +140,14 @@ class Mixture(Measure):
                 weight=row.weight * expression(require_number(function(*row.values)))
             )
 
+        if self._mass == 0:
+            raise impossible()
         parts = self._signed_parts(function)
         try:
             return where_finite(self.share(scaled), parts)
         except UndefinedError:  # one stretch diverges, and another may do so the other way
             with suppress(LimitError, UnsupportedError):
-                self._signed_parts(function, always=self._mass != 0)
+                self._signed_parts(function, always=True)
             raise
 
     def _signed_parts(self, function: Callable[..., Any], always: bool = False) -> list[sympy.Expr]:

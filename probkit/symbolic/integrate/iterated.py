@@ -16,7 +16,15 @@ from probkit.numbers.comparison import pay_for_signs
 from probkit.numbers.large import substituted
 from probkit.numbers.messages import named
 from probkit.symbolic.cases import TOO_MANY_CASES, Splitter
-from probkit.symbolic.cells import Cell, Claim, cell_of, inequality, symbols_of, without_floor
+from probkit.symbolic.cells import (
+    Cell,
+    Claim,
+    cell_of,
+    inequality,
+    narrowed_to,
+    symbols_of,
+    without_floor,
+)
 from probkit.symbolic.integrate.assumptions import renaming, without_rounding
 from probkit.symbolic.integrate.elimination import Definite, Eliminator, Parts
 from probkit.symbolic.integrate.facts import DivergenceError, divergence
@@ -174,6 +182,8 @@ def _evaluated(
     point = frozenset(renamed(private))
     eliminator = Eliminator(splitter, assumed, point, counts, certifies, steps, is_brief)
     facts = cell_of([c for c in renamed(known) if not isinstance(c, sympy.Eq)])
+    # Results are stated in linear conditions, which must be seen to follow: r² < 1 is -1 < r < 1.
+    facts = narrowed_to(facts, [part for part, _ in _simplified(eliminator, facts, ZERO)])
     # sympy drops x >= 0 for a symbol that it knows to be so, and that is a bound.
     start = facts.including(inequality(x, False) for x in variables if x.is_nonnegative)
     parts: list[tuple[Cell, sympy.Expr]] = []
