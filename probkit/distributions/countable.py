@@ -79,7 +79,7 @@ class Countable(Infinite[int]):
         return bool(expression(self.least).is_nonnegative)
 
     def _pgf(self, z: sympy.Expr) -> sympy.Expr:
-        series = self._or_nan(lambda k: z**k)
+        series = self._at(0) if z == 0 else self._or_nan(lambda k: z**k)
         *cases, (last, _) = series.args if series.is_Piecewise else [(series, True)]
         beyond = [(sympy.oo, z > 0)] * (last is sympy.nan)
         return sympy.Piecewise(*cases, *beyond, (last, True))

@@ -485,5 +485,6 @@ def information(nats: sympy.Expr, base: NumberLike, known: Sequence[sympy.Basic]
     if any(logarithm.has(sympy.Piecewise) for logarithm in nats.atoms(sympy.log)):
         held = sympy.Function("log")  # so that 0 log 0 is 0 in a case where a mass is 0
         by_cases = partial(integrate, nats.replace(sympy.log, held), [], known=known)
-        nats = attempt(by_cases, nats, steps_left() // 2).replace(held, log_of)
+        nats = attempt(by_cases, nats, steps_left() // 2).xreplace({held(0): -sympy.oo})
+        nats = nats.replace(held, log_of)
     return with_vanishing_logarithms(in_base(nats, base), known)

@@ -7,15 +7,16 @@ from functools import partial
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
+from probkit.budget import spend
 from probkit.distributions.categorical import Categorical, weighted
 from probkit.distributions.protocol import Distribution
-from probkit.engine.gaps import Gap, Truth, any_true, negation, with_gaps
+from probkit.engine.gaps import Gap, Truth, all_true, any_true, negation, with_gaps
 from probkit.engine.operations import Operation
 from probkit.engine.relations import read_beside, related
 from probkit.errors import InputError, UnsupportedError
 from probkit.numbers.conversion import as_outcome, is_number
 from probkit.numbers.float_literals import called
-from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
+from probkit.numbers.lazy import has_symbols, holds_symbols, is_symbolic, sympy
 from probkit.numbers.notation import literal
 from probkit.numbers.watching import watched
 
@@ -167,6 +168,10 @@ class TableKernel(Kernel):
         cases = [(related("==", value, read_beside(value, k)), m) for k, m in self.table.items()]
         error = InputError("the parent can take values for which no distribution is given")
         unlisted = Gap(negation(any_true(*[where for where, _ in cases])), error)
+        if holds_symbols(tuple(self.table)):  # of keys that coincide the last counts, as in a dict
+            spend(100 * len(cases) ** 2, "keys that hold symbols", "give them values")
+            misses = [negation(where) for where, _ in cases]
+            cases = [(all_true(where, *misses[i:]), m) for i, (where, m) in enumerate(cases, 1)]
         return [*cases, (unlisted.where, weighted({0: 1}))], [unlisted]
 
 

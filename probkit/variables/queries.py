@@ -207,4 +207,9 @@ def Corr(
 
         first, second = (square_root(factored(variance)) for variance in variances)
         return factored(covariance) / (first * second)
-    return settled(expression(covariance) / square_root(settled(spreads)))
+    found = settled(expression(covariance) / square_root(settled(spreads)))
+    if not has_symbols(spreads):
+        return found
+    from probkit.symbolic.singularities import where_finite
+
+    return where_finite(expression(found), [spreads])

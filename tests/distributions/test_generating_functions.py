@@ -104,3 +104,8 @@ def test_a_moment_of_symbolic_order(model):
     order = sympy.Symbol("order", integer=True, positive=True)
     for value in (1, 2, 3, 4):
         assert model.moment(order).subs(order, value) == pk.E(pk.RandomVariable(model) ** value)
+
+
+def test_the_pgf_of_a_derived_count_at_zero():
+    count = pk.RandomVariable(pk.Poisson(1)) + pk.RandomVariable(pk.Bernoulli("1/2"))
+    assert count.distribution().pgf(0) == sympy.exp(-1) / 2

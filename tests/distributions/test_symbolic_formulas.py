@@ -69,3 +69,9 @@ def test_a_mass_that_a_function_makes_zero():
 def test_what_depends_on_a_symbol_is_not_denied(query):
     with pytest.raises(UnsupportedError):
         query()
+
+
+def test_a_divergence_is_infinite_where_an_outcome_is_ruled_out():
+    sides = sympy.Symbol("sides", integer=True, positive=True)
+    found = pk.kl_divergence(pk.Die(3), pk.Die(sides))
+    assert (found.subs(sides, 2), found.subs(sides, 6).simplify()) == (oo, 1)

@@ -1,6 +1,7 @@
 """Models with symbols for parameters and bounds."""
 
 import math
+from contextlib import suppress
 
 import pytest
 import sympy
@@ -77,3 +78,34 @@ def test_the_larger_of_a_count_of_any_size_and_a_short_one():
 def test_the_entropy_of_an_event_that_a_symbol_can_make_certain():
     found = pk.entropy((RV(pk.Uniform(0, 1)) > t).indicator)
     assert [found.subs(t, at) for at in (-1, 0, R(1, 2), 1, 2)] == [0, 0, 1, 0, 0]
+
+
+def test_keys_of_a_table_that_may_coincide():
+    def mean(a):
+        parent = RV(pk.Categorical.uniform([a, 1, 2]))
+        return E(parent.then({a: pk.Die(2), 1: pk.Die(2), 2: pk.Die(3)}))
+
+    assert [mean(t).subs(t, at) for at in (0, 1, 2)] == [R(5, 3), R(5, 3), R(11, 6)]
+
+
+def test_a_gap_only_at_values_that_the_family_forbids():
+    assert E(RV(pk.Pareto(3, minimum=p)) ** "1/2") == 6 * sympy.sqrt(p) / 5
+
+
+@pytest.mark.parametrize(
+    "query",
+    [lambda: E(t ** (RV(pk.Poisson(1)) - 1)), lambda: E((-1) ** (t - RV(pk.Binomial(t, "1/3"))))],
+)
+def test_a_mean_that_exists_at_some_values_is_not_called_undefined(query):
+    with suppress(pk.UnsupportedError):
+        assert query().subs(t, 1) in (1, R(-1, 3))
+
+
+def test_a_condition_that_only_a_sample_of_one_can_meet():
+    tries = pk.iid(pk.Geometric("1/3"), n)
+    assert E(tries[0], given=pk.sum_of(tries) == 1).subs(n, 1) == 1
+
+
+def test_no_correlation_where_a_variance_is_infinite():
+    found = pk.Corr(RV(pk.StudentT(t)), RV(pk.Uniform(0, 1)))
+    assert (found.subs(t, 2), found.subs(t, 3)) == (sympy.nan, 0)

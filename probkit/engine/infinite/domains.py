@@ -9,7 +9,7 @@ import sympy
 
 from probkit.engine.gaps import Gap, Truth, all_true, any_true, negation, with_gaps
 from probkit.engine.relations import AND, OR, related
-from probkit.errors import UndefinedError
+from probkit.errors import UndefinedError, UnsupportedError
 from probkit.numbers.comparison import is_zero
 from probkit.numbers.lazy import has_symbols
 from probkit.symbolic.cases import KINKS
@@ -52,7 +52,11 @@ def gaps_of_power(base: sympy.Expr, exponent: sympy.Expr) -> list[Gap]:
         return gaps
     if exponent.is_integer:
         return gaps
-    return gaps + _gap(_below(base, 0), "takes a root of a negative number")
+    roots = _gap(_below(base, 0), "takes a root of a negative number")
+    if all(x.is_Dummy for x in exponent.free_symbols if not x.is_integer):
+        return gaps + roots
+    doubt = UnsupportedError("a power of a negative number needs symbols declared integer=True")
+    return gaps + [Gap(root.where, doubt) for root in roots]
 
 
 def _outside(x: sympy.Expr) -> Truth:

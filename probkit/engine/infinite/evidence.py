@@ -16,7 +16,7 @@ from probkit.engine.infinite.latents import Latents
 from probkit.engine.infinite.mixtures import Mixture, Row, counted, is_null, wholeness
 from probkit.engine.measure import Values
 from probkit.engine.relations import AND, related
-from probkit.errors import InputError, UnsupportedError
+from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import provably_zero
 from probkit.numbers.large import applied, substituted
@@ -120,10 +120,14 @@ def _require_defined(doubts: list[tuple[Row, Gap]], latents: Latents) -> None:
             continue
         if gap.where is not True and not latents.among(gap.where):
             latents.excluded[sympy.And(*[c for c in place[0] if not latents.among(c)])] = None
-        elif not (is_null(mass := latents.expect(tidy(weight), *place)) or provably_zero(mass)):
-            if _may_vanish(mass) and gap.where is not True:
-                raise type(gap.error)(f"at some values of the symbols, {gap.error}")
-            raise gap.error
+            continue
+        mass = latents.by_cases(latents.expect(tidy(weight), *place))
+        if is_null(mass) or provably_zero(mass):
+            continue
+        if _may_vanish(mass) and gap.where is not True:  # and at the others it has a value
+            kind = UnsupportedError if type(gap.error) is UndefinedError else type(gap.error)
+            raise kind(f"at some values of the symbols, {gap.error}")
+        raise gap.error
 
 
 Equations = tuple[sympy.Basic, ...]

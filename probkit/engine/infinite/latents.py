@@ -312,9 +312,11 @@ class Latents:
         """The sum of results that may be piecewise in the parameters."""
         terms = list(values)
         whole = expression(total(terms))
-        if len(terms) > 1 and whole.has(sympy.Piecewise):
-            whole = integrate(whole, [], known=list(self.known))
-        return where_finite(whole, terms) if len(terms) > 1 else whole
+        return where_finite(self.by_cases(whole), terms) if len(terms) > 1 else whole
+
+    def by_cases(self, value: sympy.Expr) -> sympy.Expr:
+        """As one `Piecewise`, of the cases that the parameters are allowed."""
+        return integrate(value, [], known=list(self.known)) if value.has(sympy.Piecewise) else value
 
     def quotient(self, top: Any, bottom: Any) -> sympy.Expr:
         top, bottom = expression(top), expression(bottom)

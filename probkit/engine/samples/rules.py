@@ -296,14 +296,21 @@ class SmallSizes(Rule):
 
     def run(self, *values: Number) -> Number:
         n, last = self.sample.size, self.sizes[-1]
-        general = _tidy(self._at(self.excess + last).xreplace({self.excess: n - last}))
-        cases = []
-        for size in (size for size in self.sizes if not sign(n - size)):
-            value = sympy.nan
+        small = dict.fromkeys((size for size in self.sizes if not sign(n - size)), sympy.nan)
+        for size in small:
             with suppress(UndefinedError):
-                value = self._at(size)
-            if not _agree(value, general, {n: size} if n.is_Symbol else {}):
-                cases.append((value, sympy.Eq(n, size)))
+                small[size] = self._at(size)
+        try:
+            general = _tidy(self._at(self.excess + last).xreplace({self.excess: n - last}))
+        except UndefinedError:
+            if all(value is sympy.nan for value in small.values()):
+                raise
+            general = sympy.nan
+        cases = (
+            (value, sympy.Eq(n, size))
+            for size, value in small.items()
+            if not _agree(value, general, {n: size} if n.is_Symbol else {})
+        )
         return sympy.Piecewise(*cases, (general, True))
 
 
