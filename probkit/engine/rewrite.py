@@ -35,7 +35,9 @@ from probkit.engine.relations import Comparison, Endless, Membership, Relation
 from probkit.engine.samples.statistics import may_hold_samples
 from probkit.engine.unknowns.space import SPACE, no_distribution
 from probkit.numbers.arithmetic import ratio
+from probkit.numbers.comparison import is_zero
 from probkit.numbers.conversion import as_outcome
+from probkit.numbers.lazy import is_symbolic
 
 STEPS_PER_NODE = 60
 
@@ -157,6 +159,9 @@ def linear_terms(root: Node, opaque: Container[Node] = ()) -> tuple[dict[Node, A
             offset += scale * node.operation.offset
             for parent, coefficient in _terms(node):
                 scales[parent] += scale * coefficient
+    scales.update(
+        (n, 0) for n, scale in list(scales.items()) if is_symbolic(scale) and is_zero(scale)
+    )
     if 0 not in scales.values():
         return scales, offset
     sure = _sure_numbers([node for node, scale in scales.items() if scale == 0])

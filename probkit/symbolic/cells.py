@@ -104,7 +104,8 @@ def inequality(amount: sympy.Expr, strict: bool) -> Inequality | bool:
     pairs = [term.as_coeff_Mul() for term in terms if symbols_of(term)]
     if len(pairs) == 1:
         scale, term = pairs[0][1].as_independent(*symbols_of(pairs[0][1]), as_Add=False)
-        direction = compare(scale, 0)
+        if not (direction := compare(scale, 0)):
+            return compare(constant, 0) >= strict
         pairs, constant = [(pairs[0][0] * direction, term)], constant / scale * direction
     numerators, denominator = over_one_denominator(Fraction(c.p, c.q) for c, _ in pairs)
     constant = sympy.expand_mul(constant * denominator)

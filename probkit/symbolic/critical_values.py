@@ -22,16 +22,20 @@ from probkit.symbolic.singularities import Point, is_finite, roots
 from probkit.symbolic.terms import linear_form
 
 Box = Mapping[sympy.Symbol, tuple[sympy.Expr, sympy.Expr]]
+_WITH_POLES = (sympy.tan, sympy.cot, sympy.sec, sympy.csc, sympy.log)
 
 
 def far_values(function: sympy.Expr, box: Box) -> Iterator[sympy.Expr]:
-    """Its finite limits as one variable grows without bound, if the others drop out."""
-    for x, ends in box.items():
-        for end, inward in zip(ends, (1, -1), strict=True):
-            if end.is_infinite and not function.is_polynomial(x):
-                with suppress(UnsupportedError, UndefinedError):
-                    if is_finite(far := limit(function, x, end, inward)) and not far.has(*box):
-                        yield far
+    """Its finite limits as a variable, or a part with a pole, grows, if the rest drops out."""
+    u, powers = sympy.Dummy(real=True), (p for p in function.atoms(sympy.Pow) if p.exp.is_negative)
+    steep = (p for p in (*powers, *function.atoms(*_WITH_POLES)) if p.has(*box))
+    ways = [(function, x, end) for x, ends in box.items() for end in ends if end.is_infinite]
+    ways += [(function.xreplace({p: u}), u, side * sympy.oo) for p in steep for side in (1, -1)]
+    for form, x, end in ways:
+        with suppress(UnsupportedError, UndefinedError):
+            if not form.is_polynomial(x):
+                far = limit(form, x, end, -sympy.sign(end), is_generic=True)
+                yield from [far] * (is_finite(far) and not far.has(*box))
 
 
 def flat_values(function: sympy.Expr, box: Box) -> Iterator[sympy.Expr]:

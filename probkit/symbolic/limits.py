@@ -45,17 +45,22 @@ class _Term(NamedTuple):
         return self.times(other.raised(-ONE)).growth()
 
 
-def limit(value: sympy.Expr, x: sympy.Symbol, end: sympy.Expr, inward: int) -> sympy.Expr:
+def limit(
+    value: sympy.Expr, x: sympy.Symbol, end: sympy.Expr, inward: int, is_generic: bool = False
+) -> sympy.Expr:
     """The limit as x comes to the end from above (`inward` is 1) or from below (-1).
+
+    If it `is_generic`, it need not hold at special values of the other symbols.
 
     >>> x = sympy.Symbol("x")
     >>> limit(sympy.sin(x) / x, x, sympy.S.Zero, 1), limit(x * sympy.exp(-x), x, sympy.oo, -1)
     (1, 0)
     """
     near = -inward * _U if end.is_infinite else end + inward / _U
-    return _limit(
-        value.rewrite((sympy.tanh, sympy.cosh, sympy.sinh), sympy.exp).xreplace({x: near})
-    )
+    value = value.rewrite((sympy.tanh, sympy.cosh, sympy.sinh), sympy.exp).xreplace({x: near})
+    if not is_generic and value.free_symbols != {_U}:
+        _require_leading_terms(value)
+    return _limit(value)
 
 
 def _unknown() -> UnsupportedError:
@@ -68,11 +73,12 @@ def _sign(amount: sympy.Expr) -> int:
     return found
 
 
-def _not_zero(term: _Term) -> _Term:
-    """Where its scale is 0, another term leads."""
-    if term.scale.free_symbols and not term.scale.is_nonzero:
-        raise _unknown()
-    return term
+def _require_leading_terms(value: sympy.Expr) -> None:
+    """Where the scale of a divisor's leading term is 0, another term leads."""
+    below = (power.base for power in value.atoms(sympy.Pow) if not power.exp.is_positive)
+    for part in (*below, *[logarithm.args[0] for logarithm in value.atoms(sympy.log)]):
+        if part.has(_U) and (scale := _leading(part).scale).free_symbols and not scale.is_nonzero:
+            raise _unknown()
 
 
 def _limit(value: sympy.Expr) -> sympy.Expr:
@@ -112,10 +118,9 @@ def _leading(value: sympy.Expr, depth: int = 0) -> _Term:
     if exponent.has(_U):
         return _exponential(exponent * sympy.log(base))
     if exponent != 1:
-        term = _leading(base, depth)
-        return (term if exponent.is_positive else _not_zero(term)).raised(exponent)
+        return _leading(base, depth).raised(exponent)
     if isinstance(value, sympy.log) and (inner := _leading(value.args[0], depth)).growth():
-        if _not_zero(inner).rate == 0 == inner.power:
+        if inner.rate == 0 == inner.power:
             raise _unknown()
         return _leading(inner.rate) if inner.rate != 0 else _Term(inner.power, logs=ONE)
     if not isinstance(value, (sympy.log, *_CONTINUOUS)):

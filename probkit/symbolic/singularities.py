@@ -92,7 +92,7 @@ def roots(amount: sympy.Expr, x: sympy.Symbol) -> Iterator[tuple[list[Claim], sy
             yield case, None
         else:
             root = sympy.expand_mul(x - equation / equation.diff(x))
-            yield [claim for claim in case if claim[0] != equation], root
+            yield [claim for claim in case if claim != (equation, "==")], root
 
 
 def without_zero_powers(value: sympy.Expr) -> sympy.Expr:

@@ -59,6 +59,8 @@ def rest_of_stick(start):
 AROUND, ABOVE = RV(pk.Uniform(-1, 1)), RV(pk.Uniform(1, 2))
 
 VALUES = {
+    "a coefficient that is a power of 0": (lambda: P(U.map(lambda u: u * NOUGHT**2) < 1), 1),
+    "a coefficient of 0 on a variable with no mean": (lambda: E(RV(pk.Cauchy(0, 1)) * NOUGHT), 0),
     "a product seen at 0": (lambda: E(ABOVE, given=AROUND * ABOVE == 0), 1 / log(2)),
     "a product seen at 0 in one case": (
         lambda: P(B == 1, given=AROUND * (1 + B * U) == 0),

@@ -153,3 +153,25 @@ def test_the_largest_of_a_long_table_and_endless_variables_is_given():
     # One head is 20 times as likely as none. Then 0 or 1 failures will do, and else just 1.
     one, none = 20 * (F(1, 8) + F(3, 16)), F(3, 16)
     assert E(heads, given=pk.max_of(heads, noise, failures) == 1) == one / (one + none)
+
+
+def test_a_root_where_another_factor_changes_its_form():
+    angle, coin = RV(pk.Uniform(1, 2)), RV(pk.Bernoulli("1/2"))
+    seen = coin * RV(pk.Uniform(-1, 1)) + (1 - coin) * angle.map(
+        lambda u: sympy.cos(u) / sympy.sin(u)
+    )
+    assert P(coin == 1, given=seen == 0) == F(1, 3)  # the densities are 1/2 and 1
+
+
+@pytest.mark.parametrize(
+    "variable",
+    [
+        lambda u, z: 1 / (1 + u / z),
+        lambda u, z: 1 / (sympy.pi * u).map(sympy.tan),
+        lambda u, z: 1 / (1 + u * z**2),
+    ],
+)
+def test_a_value_that_is_only_tended_to_is_refused(variable):
+    coin, other = RV(pk.Bernoulli("1/2")), variable(RV(pk.Uniform(0, 1)), RV(pk.Gaussian(0, sd=1)))
+    with pytest.raises(pk.UnsupportedError, match="tends to"):
+        P(coin == 1, given=coin * RV(pk.Uniform(-1, 1)) + (1 - coin) * other == 0)

@@ -98,3 +98,16 @@ def test_a_conditional_mean_that_is_missing_in_a_case_that_is_ruled_out():
     assert E(mean, given=coin == 1) == 3
     with pytest.raises(pk.UndefinedError, match="diverges"):
         E(mean)
+
+
+def test_a_floor_that_is_not_used_where_it_has_no_value():
+    share, signed, count = RV(pk.Uniform(0, 1)), RV(pk.Uniform(-1, 1)), RV(pk.Poisson(1))
+    assert P((count == 0).union(share // count == 0)) == 1
+    upper = (signed > 0) & (2 * signed ** "1/2" // 1 == 1)
+    assert (P(upper), P(~upper)) == (R(3, 8), R(5, 8))
+
+
+def test_a_gap_at_one_value_of_the_variable_that_is_given():
+    bell, share = RV(pk.Gaussian(0, sd=1)), RV(pk.Uniform(0, 1))
+    assert equivalent(E(E(abs(bell).map(log), given=bell)), -(log(2) + sympy.EulerGamma) / 2)
+    assert E(E(share.map(log), given=2 * share)) == -1

@@ -125,6 +125,10 @@ def _require_defined(doubts: list[tuple[Row, Gap]], latents: Latents) -> None:
         if is_null(mass) or provably_zero(mass):
             continue
         if _may_vanish(mass) and gap.where is not True:  # and at the others it has a value
+            cases = sympy.Or(*where_used(mass, lambda piece: piece != 0))
+            if all(symbol.is_Dummy for symbol in cases.free_symbols):  # any value that is given
+                latents.excluded[cases] = None
+                continue
             kind = UnsupportedError if type(gap.error) is UndefinedError else type(gap.error)
             raise kind(f"at some values of the symbols, {gap.error}")
         raise gap.error

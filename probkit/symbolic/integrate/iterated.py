@@ -211,6 +211,8 @@ def _evaluated(
     if alternates and is_unreal:
         raise UnsupportedError("there is no exact method for a sum whose signs come in runs")
     if is_unreal or not is_finite(result.xreplace({sympy.nan: ZERO})):
+        if zeros:
+            raise UnsupportedError("the density of the value that is given is infinite")
         if result.free_symbols:
             raise UnsupportedError(
                 "the formula fails at some values of its symbols: give them values"
