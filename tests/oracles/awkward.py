@@ -142,6 +142,35 @@ def partial_functions(random):
     return gridded(random.choice([*queries, f"P({value} == {value}{given})"]))
 
 
+def guarded_functions(random):
+    """A condition on a partial function, joined to one that rules out where it has no value."""
+    x = random.choice(["S", "Z", "(N - 1)", "(S * B)", "(D - 2 + U)", "(G - 2)"])
+    value, guard = random.choice(
+        [
+            (f"{x}.map(sqrt)", f"({x} >= 0)"),
+            (f"{x}.map(log)", f"({x} > 0)"),
+            (f"{x}.map(log).map(sqrt)", f"({x} > 1)"),
+            (f"(1 - {x}).map(sqrt)", f"({x} < 1)"),
+            (f"({x} ** F(3, 2))", f"({x} > F(1, 4))"),
+            ("(S / N)", "(N > 0)"),
+            ("(U / (D - 2))", "(D != 2)"),
+        ]
+    )
+    outer = random.choice(
+        ["{}", "(2 * {}).map(floor)", "abs({} - 1)", "max_of({}, F(1, 2))", "min_of({}, V)"]
+    )
+    test = f"({outer.format(value)} {random.choice(RELATIONS)} {random.choice(['1', 'F(3, 4)'])})"
+    event = random.choice(["({0} & {1})", "~({1} & {0})", "(~{0}).union({1})", "{1}.union(~{0})"])
+    event = event.format(guard, test)
+    queries = [
+        f"P({event})",
+        f"P(~{event})",
+        f"E(D * ({event}).indicator)",
+        f"P({guard}, given={event})",
+    ]
+    return gridded(random.choice(queries))
+
+
 def heavy_tails(random):
     """H is positive, and its moments are known, with those that are infinite."""
     a = random.randint(1, 3)
@@ -281,6 +310,7 @@ KINDS = {
         point_masses,
         identities,
         partial_functions,
+        guarded_functions,
         heavy_tails,
         observed_values,
         symbolic_parameters,

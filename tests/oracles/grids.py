@@ -57,6 +57,16 @@ class Grid:
     def map(self, function):
         return _lifted(function)(self)
 
+    def __invert__(self):
+        return 1 - self
+
+    def __and__(self, other):
+        """False if either is, though the other have no value."""
+        return Grid(np.where((self.values == 0) | (other.values == 0), 0, (self * other).values))
+
+    def union(self, other):
+        return ~(~self & ~other)
+
     __eq__, __ne__ = _compared(operator.eq), _compared(operator.ne)
     __lt__, __le__ = _compared(operator.lt), _compared(operator.le)
     __gt__, __ge__ = _compared(operator.gt), _compared(operator.ge)
