@@ -21,7 +21,7 @@ from probkit.engine.graph import Apply, Node
 from probkit.engine.measure import Counted, measure
 from probkit.engine.operations import Linear
 from probkit.engine.plan import InapplicableError
-from probkit.errors import InputError, ProbkitError, UnsupportedError
+from probkit.errors import InputError, LimitError, ProbkitError, UnsupportedError
 from probkit.numbers.arithmetic import ratio
 from probkit.numbers.comparison import equivalent
 from probkit.numbers.conversion import Number
@@ -93,6 +93,18 @@ def chain_rule(*events: Event[W], limit: int = DEFAULT_LIMIT) -> Derivation[W]:
     )
 
 
+def _true(title: str, steps: Sequence[Step], result: Any) -> Derivation[Any]:
+    """Cases may overlap at a value of a symbol, and densities may be of different dimensions."""
+    holds = True
+    with suppress(LimitError, UnsupportedError):  # undecided, as long formulas may be
+        holds = within(steps_left() // 2, lambda: all(step.holds() for step in steps))
+    if not holds:
+        raise UnsupportedError(
+            "the rule does not apply: its cases overlap, or their densities do not compare. Use P"
+        )
+    return Derivation(title, steps, result)
+
+
 def _table(*nodes: Node) -> Counted | None:
     found = _in_one_pass(lambda: measure(nodes, []))
     return found if isinstance(found, Counted) else None
@@ -151,7 +163,7 @@ def total_probability(
 ) -> Derivation[W]:
     """P(A) = Σ P(A | B) P(B), over a variable's values or over events of which just one happens."""
     step = _total(_named(event, "A"), partition)
-    return Derivation("The law of total probability", [step], cast(W, step.conclusion))
+    return _true("The law of total probability", [step], step.conclusion)
 
 
 @bounded
@@ -174,7 +186,7 @@ def bayes_rule(
     b = _named(all_of(given) if isinstance(given, list | tuple | set) else given, "B")
     posterior, prior = _p(a, given=[b]), _p(a)
     if P(b) == 0:
-        return Derivation("Bayes' rule", _with_densities(a, b, posterior), cast(W, posterior.value))
+        return _true("Bayes' rule", _with_densities(a, b, posterior), posterior.value)
     if prior.value == 0:
         steps = [
             Equation.worked("What never happens stays impossible.", posterior, _p(a, b) / _p(b))
@@ -184,7 +196,7 @@ def bayes_rule(
             "Turn the condition round.", posterior, _p(b, given=[a]) * prior / _p(b)
         )
         steps = [_total(b, [a, ~a] if partition is None else partition), rule]
-    return Derivation("Bayes' rule", steps, cast(W, posterior.value))
+    return _true("Bayes' rule", steps, posterior.value)
 
 
 def _with_densities(a: Event[Any], b: Event[Any], posterior: Term) -> list[Step]:
