@@ -375,3 +375,10 @@ def test_the_continuity_correction_of_terms_that_move_together():
     assert first == second and to_decimal(first, digits=4) == "0.8643"  # Φ(1.1)
     odd = sum_of(iid(Categorical({1: "1/2", 3: "1/2"}), 2 * RandomVariable(Die())))
     assert "steps of 2" in str(normal_approximation(odd <= 10, continuity_correction=True))
+
+
+def test_a_sum_beside_a_draw_that_is_read_only_if_it_is_there():
+    size = RandomVariable(Die(2))
+    tosses = iid(Bernoulli("1/2"), size)
+    with suppress(UnsupportedError):
+        assert E(sum_of(tosses) * ((size > 1) & (tosses[1] == 1)).indicator) == F(3, 8)

@@ -131,18 +131,17 @@ def members_apart(sample: Draws, statistics: list[Statistic]) -> Replacement | N
     if not members or not all(_splits(statistic, sample) for statistic in statistics):
         return None
 
-    def fresh(member: Member) -> Node:
+    def fresh() -> Node:
         if isinstance(sample.law, Node):  # an unknown has copies only as samples
-            draw: Node = Apply(PowerSum(()), [Draws(sample.law, 1)])
-        else:
-            draw = Source(sample.law)
-        return Apply(Present(member.least), [draw, sample.size]) if sample.parents else draw
+            return Apply(PowerSum(()), [Draws(sample.law, 1)])
+        return Source(sample.law)
 
-    draws: dict[Statistic, Node] = {member: fresh(member) for member in members}
+    def present(node: Node, least: int, is_lost: bool = False) -> Node:
+        return Apply(Present(least, is_lost), [node, sample.size]) if sample.parents else node
+
+    draws: dict[Statistic, Node] = {member: fresh() for member in members}
     size = _minus(sample.size, len(draws))
-    if sample.parents:
-        size = Apply(Present(max(member.least for member in members)), [size, sample.size])
-    rest = Draws(sample.law, size)
+    rest = Draws(sample.law, present(size, max(m.least for m in members), is_lost=True))
 
     def whole(statistic: Statistic) -> Node:
         if isinstance(statistic, PowerSum):
@@ -157,7 +156,7 @@ def members_apart(sample: Draws, statistics: list[Statistic]) -> Replacement | N
             Extreme(statistic.from_top), values + [Apply(statistic, [rest])] * (rest.size != 0)
         )
 
-    return draws | {s: whole(s) for s in statistics if s not in draws}
+    return {s: present(draws[s], s.least) if s in draws else whole(s) for s in statistics}
 
 
 def _splits(statistic: Statistic, sample: Draws) -> bool:

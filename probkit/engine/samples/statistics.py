@@ -15,7 +15,7 @@ from probkit.engine.gaps import Gap, with_gaps
 from probkit.engine.graph import Apply, Node, Source
 from probkit.engine.operations import Constant, Extreme, Linear, Operation, Power
 from probkit.engine.relations import related
-from probkit.errors import InputError, UndefinedError
+from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.conversion import is_number
 from probkit.numbers.lazy import has_symbols, is_symbolic, sympy
@@ -153,7 +153,7 @@ def ranking(place: int, size: int) -> Operation:
     return Extreme(largest=place > 1) if place in (1, size) else Ranked(place)
 
 
-def size_gaps(size: Any, least: Any) -> list[Gap]:
+def size_gaps(size: Any, least: Any, is_lost: bool = False) -> list[Gap]:
     """Where a random size is no count, or is too small for a statistic."""
     whole = size.is_integer if has_symbols(size) else isinstance(size, int)
     no_count = InputError(
@@ -165,7 +165,10 @@ def size_gaps(size: Any, least: Any) -> list[Gap]:
         f"this has no value unless the sample's size N is {show(least)} or more: rule out the "
         f"other sizes with given=N >= {show(least)}"
     )
-    limits = [(0, no_count), (least, too_small)]
+    unsolved = UnsupportedError(
+        f"a sum goes with single draws only if there are enough: write given=N >= {show(least)}"
+    )
+    limits = [(0, no_count), (least, unsolved if is_lost else too_small)]
     doubts = [(n, e) for n, e in limits if not has_symbols(size) or not (size - n).is_nonnegative]
     return [Gap(related("<", size, n), error) for n, error in doubts]
 
@@ -174,13 +177,15 @@ class Present(Operation):
     """The first operand, which has no value unless the second, a size, is large enough."""
 
     least: int
+    is_lost: bool
+    """Would it have a value at smaller sizes, which this form of it cannot give?"""
 
-    def __init__(self, least: int) -> None:
-        self._set(least=least)
+    def __init__(self, least: int, is_lost: bool = False) -> None:
+        self._set(least=least, is_lost=is_lost)
 
     def function(self) -> Callable[..., Any]:
         def checked(value: Any, size: Any) -> Any:
-            for where, error in size_gaps(size, self.least):
+            for where, error in size_gaps(size, self.least, self.is_lost):
                 if where:
                     raise error
             return value
@@ -188,7 +193,7 @@ class Present(Operation):
         return checked
 
     def on_symbols(self, values: Sequence[Any], latents: Latents | None) -> Any:
-        return with_gaps(values[0], size_gaps(values[1], self.least))
+        return with_gaps(values[0], size_gaps(values[1], self.least, self.is_lost))
 
     def text(self, *operands: str) -> str:
         return operands[0]
