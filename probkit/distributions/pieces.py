@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cmp_to_key
 from typing import TypeAlias
 
@@ -18,7 +19,7 @@ from probkit.symbolic.cells import cell_of, threshold
 from probkit.symbolic.integrate.elimination import Eliminator
 from probkit.symbolic.limits import limit
 from probkit.symbolic.signs import Signs
-from probkit.symbolic.singularities import is_finite
+from probkit.symbolic.singularities import is_finite, roots
 
 Piece: TypeAlias = "tuple[sympy.Expr, sympy.Expr, sympy.Expr]"
 """The low end, the high end, and the form between them."""
@@ -60,6 +61,23 @@ def breaks_at(value: sympy.Basic, point: dict[sympy.Symbol, sympy.Expr]) -> bool
     amounts = (*switches(value), *[step - step.args[0] for step in steps])
     here = (substituted(amount, point) for amount in amounts if amount.has(*point))
     return any(is_finite(amount) and is_zero(amount) for amount in here)
+
+
+def jumps_of(value: sympy.Expr, x: sympy.Symbol) -> list[sympy.Expr]:
+    """The points at which it changes its form, and is not shown to be continuous."""
+    t, found = sympy.Dummy("t", real=True), []
+    zeros = (root for amount in switches(value) if amount.has(x) for root in _roots(amount, x))
+    for point in sympy.ordered(set(zeros)):
+        moved = value.xreplace({x: point + t})
+        with suppress(UnsupportedError):
+            if is_zero(_beside(moved, t, 1) - _beside(moved, t, -1)):
+                continue
+        found.append(point)
+    return found
+
+
+def _roots(amount: sympy.Expr, x: sympy.Symbol) -> Iterator[sympy.Expr]:
+    return (root for _, root in roots(amount, x) if root is not None)
 
 
 def value_at_break(value: sympy.Expr, t: sympy.Symbol) -> sympy.Expr | None:

@@ -115,7 +115,14 @@ def _may_be_seam(models: Collection[Any], seen: Seen, engine: Engine) -> bool:
         return is_fixed and sign(end - expression(seen)) in (0, None)
 
     is_one = len(models) == 1 and not any(engine.symbolic().among(m.bounds) for m in models)
-    return not is_one and all(any(may_meet(m.bounds[side]) for m in models) for side in (0, 1))
+    if is_one:
+        return False
+    from probkit.distributions.pieces import jumps_of
+
+    own = (m for m in models if hasattr(m, "variables"))  # no built-in family has a jump inside
+    jumps = (at for m in own for x in [m.point()] for at in jumps_of(m.formula(x), x))
+    meet = all(any(may_meet(m.bounds[side]) for m in models) for side in (0, 1))
+    return meet or any(map(may_meet, jumps))
 
 
 def _likelihood(engine: Engine, model: Distribution[Any, Any], seen: Seen) -> Any:

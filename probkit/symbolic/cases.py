@@ -12,6 +12,7 @@ from probkit.errors import UnsupportedError
 from probkit.numbers.algebra import size
 from probkit.numbers.messages import named
 from probkit.symbolic.cells import Cell, Claim, symbols_of
+from probkit.symbolic.domains import extended, partial_parts
 from probkit.symbolic.inequalities import UNSOLVED
 from probkit.symbolic.terms import is_thin
 
@@ -113,8 +114,13 @@ class Splitter(NamedTuple):
 
     def _any_of(self, options: list[sympy.Basic], cell: Cell) -> list[Cell]:
         spend(100 * len(options) ** 2, "splitting the region", TOO_MANY_CASES)
-        # Where an option has no value, neither it nor its negation holds, so its guard goes first.
-        options = sorted(options, key=_partial_parts)
+        # An option needs a value wherever a later one may have one.
+        doubts = {option: partial_parts(option) for option in options}
+        options = sorted(options, key=lambda option: len(doubts[option]))
+        options = [
+            x if all(doubts[x] <= doubts[y] for y in options[i:]) else extended(x, self.reals)
+            for i, x in enumerate(options)
+        ]
         firsts = ([*[~other for other in options[:i]], first] for i, first in enumerate(options))
         return [part for conditions in firsts for part in self.all_of(conditions, cell)]
 
@@ -153,12 +159,6 @@ class Splitter(NamedTuple):
                     pending.append((inside, value.xreplace({part: piece})))
                 if isinstance(part, sympy.Piecewise):
                     left = [c for whole in left for c in self.all_of([~conditions[0]], whole)]
-
-
-def _partial_parts(condition: sympy.Basic) -> int:
-    powers = (p for p in condition.atoms(sympy.Pow) if not (p.exp.is_Integer and p.exp > 0))
-    functions = (f for f in condition.atoms(sympy.Function) if not isinstance(f, KINKS))
-    return sum(bool(symbols_of(part)) for part in (*powers, *functions))
 
 
 def _is_plain(condition: sympy.Basic) -> bool:

@@ -91,6 +91,13 @@ def _isolated(
         return _periodic(turned, -side, -level, relation, x)
     if isinstance(inner, sympy.sin | sympy.cos | sympy.tan):
         return _periodic(inner, side, level, relation, x)
+    if isinstance(inner, sympy.erfinv):
+        return at(inner.args[0], sympy.erf(level))
+    if isinstance(inner, sympy.asin):  # which reaches its bounds
+        reach, crossing = sympy.pi / 2, lambda: at(inner.args[0], sympy.sin(level))
+        inside = _when(reach - level, ">=", lambda: _when(reach + level, ">=", crossing))
+        below = _when(level - reach, ">", lambda: _ALWAYS * (side < 0 and relation != "=="))
+        return inside + below + _when(-reach - level, ">", inner_is_above)
     if type(inner) in _BOUNDED:
         inverse, reach = _BOUNDED[type(inner)]
         inside = _when(

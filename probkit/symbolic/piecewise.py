@@ -54,8 +54,8 @@ def assembled(
                 suspects += holes
             return found
     # sympy evaluates every condition, so none may divide by 0 or take the root of a negative.
-    powers = (power for row in rows for power in row.amount.atoms(sympy.Pow))
-    risky = any(symbols_of(p) and not p.is_real for p in powers)
+    parts = (p for row in rows for p in row.amount.atoms(sympy.Pow, sympy.asin, sympy.erfinv))
+    risky = any(symbols_of(p) and not p.is_real for p in parts)
     if risky or sum(row.amount.has(sympy.floor, sympy.ceiling) for row in rows) > _MAX_ROUNDED:
         raise UnsupportedError("the answer has too many cases in its symbols: give them values")
     return _by_refinement(pieces, known, splitter)

@@ -39,7 +39,7 @@ def is_finite(value: sympy.Basic) -> bool:
     """Is it free of nan and infinities, apart from the limits of a certified sum or integral?"""
     if value.is_Atom or isinstance(value, Certified):
         return value not in (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo)
-    return all(map(is_finite, value.args))
+    return not isinstance(value, sympy.AccumBounds) and all(map(is_finite, value.args))
 
 
 def is_smooth(amount: sympy.Expr, x: sympy.Symbol, cell: Cell) -> bool:
@@ -234,6 +234,19 @@ def where_used(function: sympy.Piecewise, test: Callable[[sympy.Expr], bool]) ->
         for place, (piece, where) in enumerate(function.args)
         if test(piece)
     ]
+
+
+def where_zero(value: sympy.Expr, symbols: Collection[sympy.Symbol]) -> sympy.Basic:
+    """Where a piece of the value is 0, or has a factor in one of these symbols that is."""
+    found, reached = [], sympy.true
+    for piece, where in value.args if value.is_Piecewise else [(value, sympy.true)]:
+        signs = Signs(cell_of([reached & where]))
+        factors = divisors(sympy.Pow(sympy.numer(piece), -1, False)) if piece.has(*symbols) else []
+        own = (f for f in factors if f.has(*symbols) and not isinstance(f, sympy.binomial))
+        zeros = (sympy.Eq(factor, 0) for factor in own if 0 in signs.possible(factor))
+        found.append(reached & where & sympy.Or(piece == 0, *zeros))
+        reached &= ~where
+    return sympy.Or(*found)
 
 
 def stated_divisors(

@@ -83,10 +83,12 @@ class Condition(NamedTuple):
         seen = Apply(Comparison("==", point), [self.known])
         law = measure(targets, [*self.events, seen])
         formula = _with_poles(expression(read(law)), lambda: 1, roots)
-        if self.events and (mass := expression(law.mass())).is_Piecewise:
-            from probkit.symbolic.singularities import where_used
+        if self.events:
+            from probkit.symbolic.singularities import where_zero
 
-            ruled_out = sympy.Or(*where_used(mass, lambda piece: piece == 0))
+            # One value of a continuous variable has probability 0, so only a count's matter.
+            counts = [x for x in sympy.flatten([point]) if x.is_integer]
+            ruled_out = where_zero(expression(law.mass()), counts)
             formula = sympy.Piecewise((sympy.nan, ruled_out), (formula, True))
         return variable(Apply(Formula(point, formula), [self.known]))
 

@@ -123,3 +123,8 @@ def test_the_support_runs_between_the_outermost_pieces():
     spans = {1: pk.Uniform(2, 3), 2: pk.Uniform(5, 7), 3: pk.Uniform(-1, 0)}
     law = RV(pk.Die(3)).then(spans).distribution()
     assert (law.quantile(0), law.quantile(1), law.pdf(4), law.pdf(6)) == (-1, 7, 0, R(1, 6))
+
+
+def test_a_density_at_a_point_where_its_formula_has_only_a_limit():
+    law = (RV(pk.Uniform(0, 1)) + 1 / RV(pk.Cauchy(0, 1))).distribution()
+    assert law.pdf(0) == sympy.Rational(1, 4)  # P(-1 < C < 0), as 1/C is Cauchy too

@@ -169,9 +169,27 @@ def test_a_root_where_another_factor_changes_its_form():
         lambda u, z: 1 / (1 + u / z),
         lambda u, z: 1 / (sympy.pi * u).map(sympy.tan),
         lambda u, z: 1 / (1 + u * z**2),
+        lambda u, z: u**2 + RV(pk.Uniform(0, 1)) ** 2,
     ],
 )
 def test_a_value_that_is_only_tended_to_is_refused(variable):
     coin, other = RV(pk.Bernoulli("1/2")), variable(RV(pk.Uniform(0, 1)), RV(pk.Gaussian(0, sd=1)))
     with pytest.raises(pk.UnsupportedError, match="tends to"):
         P(coin == 1, given=coin * RV(pk.Uniform(-1, 1)) + (1 - coin) * other == 0)
+
+
+def test_a_value_at_the_edge_of_a_hole_in_a_density():
+    apart = RV(pk.Uniform(0, 1)) + 2 * RV(pk.Bernoulli("1/2"))
+    kind = RV(pk.Die(3))
+    seen = kind.then({1: apart.distribution(), 2: (apart + 1).distribution(), 3: pk.Uniform(0, 4)})
+    assert P(kind == 3, given=seen == "5/2") == F(1, 3)
+    with pytest.raises(pk.UnsupportedError, match="two pieces"):
+        P(kind == 3, given=seen == 2)
+
+
+def test_the_rules_are_refused_where_their_working_would_be_false():
+    (u, v), coin = pk.iid(pk.Uniform(0, 1), 2), RV(pk.Bernoulli("1/2"))
+    with pytest.raises(pk.UnsupportedError, match="overlap"):
+        pk.total_probability(coin == 1, coin * sympy.Symbol("a"))
+    with pytest.raises(pk.UnsupportedError, match="densities"):
+        pk.bayes_rule(u == "1/2", given=pk.max_of(u, v) == "1/2")

@@ -109,3 +109,9 @@ def test_a_condition_that_only_a_sample_of_one_can_meet():
 def test_no_correlation_where_a_variance_is_infinite():
     found = pk.Corr(RV(pk.StudentT(t)), RV(pk.Uniform(0, 1)))
     assert (found.subs(t, 2), found.subs(t, 3)) == (sympy.nan, 0)
+
+
+@pytest.mark.parametrize("function", [sympy.sin, sympy.erf])
+def test_a_bound_beyond_the_range_of_a_function(function):
+    chance = P(RV(pk.Uniform(-2, 2)).map(function) > t)
+    assert [chance.subs(t, at) for at in (-2, 0, 2)] == [1, R(1, 2), 0]

@@ -1,5 +1,6 @@
 """An outcome with no value is an error just where it can happen."""
 
+from contextlib import suppress
 from fractions import Fraction as F
 
 import pytest
@@ -111,3 +112,34 @@ def test_a_gap_at_one_value_of_the_variable_that_is_given():
     bell, share = RV(pk.Gaussian(0, sd=1)), RV(pk.Uniform(0, 1))
     assert equivalent(E(E(abs(bell).map(log), given=bell)), -(log(2) + sympy.EulerGamma) / 2)
     assert E(E(share.map(log), given=2 * share)) == -1
+
+
+def test_a_floor_of_a_quotient_by_a_logarithm():
+    share, tries = RV(pk.Uniform(0, 1)), RV(pk.Geometric("1/2"))
+    assert equivalent(P((tries == 1).union(share // tries.map(log) == 0)), (3 + log(2)) / 4)
+
+
+@pytest.mark.parametrize("function", [sympy.cot, sympy.acosh, lambda k: 5 % k])
+def test_an_event_with_an_unused_floor_and_its_complement_fill_the_space(function):
+    share, count = RV(pk.Uniform(0, 1)), RV(pk.Poisson(2))
+    event = (count == 0).union((count.map(function) + share) // 1 > 0)
+    with suppress(pk.UnsupportedError):
+        assert equivalent(P(event, given=count < 3) + P(~event, given=count < 3), 1)
+
+
+def test_a_guard_that_has_more_functions_than_what_it_guards():
+    def value(pair):
+        k, u = pair
+        return sympy.Piecewise((0, (1 / (k + 1) < 1) & (u / k < R(1, 4))), (1, True))
+
+    # It is 1 at k = 0, and with the chance 1 - k/4 at k = 1, 2 and 3.
+    mean = (1 + 2 * R(3, 4) + 2 * R(1, 2) + R(4, 3) * R(1, 4)) * sympy.exp(-2)
+    assert E(pk.joint(RV(pk.Poisson(2)), RV(pk.Uniform(0, 1))).map(value)) == mean
+
+
+def test_a_conditional_mean_at_a_count_that_its_condition_rules_out():
+    count = RV(pk.Poisson(2))
+    for event in (count % 2 == 0, RV(pk.Exponential(1)) < count):
+        with pytest.raises(pk.UndefinedError):
+            E(E(count, given=[count, event]))
+        assert equivalent(E(E(count, given=[count, event]), given=event), E(count, given=event))

@@ -53,9 +53,13 @@ def gaps_of_power(base: sympy.Expr, exponent: sympy.Expr) -> list[Gap]:
     if exponent.is_integer:
         return gaps
     roots = _gap(_below(base, 0), "takes a root of a negative number")
-    if all(x.is_Dummy for x in exponent.free_symbols if not x.is_integer):
+    moves = any(x.is_Dummy and not x.is_integer for x in exponent.free_symbols)
+    if exponent.is_integer is False or exponent.is_number or (moves and not exponent.has(*KINKS)):
         return gaps + roots
-    doubt = UnsupportedError("a power of a negative number needs symbols declared integer=True")
+    doubt = UnsupportedError(
+        "a power of a negative number needs an exponent that is plainly whole: write N // 2 for "
+        "N / 2, and declare symbols integer=True"
+    )
     return gaps + [Gap(root.where, doubt) for root in roots]
 
 

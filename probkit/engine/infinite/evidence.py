@@ -28,6 +28,11 @@ from probkit.symbolic.signs import Signs
 from probkit.symbolic.singularities import where_used
 from probkit.symbolic.terms import is_thin, linear_form, sums_by_key
 
+_NEAR = sympy.Rational(1, 10**6)
+_IRREGULAR = (
+    "the variable that is given is flat at that value, or only tends to it: give a value beside it"
+)
+
 
 def mixture_of(
     engine: Engine, table: dict[Values, Weight], scale: Weight, width: int, observed: list[bool]
@@ -161,6 +166,7 @@ def _observing(rows: list[Row], sights: list[Equations], latents: Latents) -> li
     _require_no_corner(rows, latents)
     _require_no_seam(rows, latents)
     _require_regular(rows, latents)
+    _require_no_near_miss(rows, latents)
     return rows
 
 
@@ -279,17 +285,31 @@ def _require_regular(rows: list[Row], latents: Latents) -> None:
             where = related("==", value, 0)
             chance = Mixture([Row((), sympy.S.One, (sympy.S(where),))], latents).mass()
             if chance != 0 and not _may_vanish(chance):
-                raise UnsupportedError(
-                    "the variable that is given is flat at that value, or only tends to it: give a "
-                    "value beside it"
-                )
+                raise UnsupportedError(_IRREGULAR)
             for case in where_used(chance, lambda piece: piece != 0) if chance != 0 else ():
                 latents.excluded[case] = None
 
 
+def _require_no_near_miss(rows: list[Row], latents: Latents) -> None:
+    """A curved function of several variables that shows no root may have a density all the same."""
+
+    def is_curved(zero: sympy.Expr) -> bool:
+        reals = latents.reals_among(zero)
+        is_plain = zero.free_symbols == latents.among(zero) and not zero.has(*KINKS)
+        return is_plain and len(reals) > 1 and linear_form(zero, reals) is None
+
+    for row in rows:
+        if any(map(is_curved, row.zeros)) and Mixture([row], latents).mass() == 0:
+            near = (c for z in filter(is_curved, row.zeros) for c in (z < _NEAR, z > -_NEAR))
+            zeros = tuple(zero for zero in row.zeros if not is_curved(zero))
+            beside = row._replace(conditions=(*row.conditions, *near), zeros=zeros)
+            if Mixture([beside], latents).mass() != 0:
+                raise UnsupportedError(_IRREGULAR)
+
+
 def _require_no_seam(rows: list[Row], latents: Latents) -> None:
     """Where one piece of a variable ends and the next begins, the two would count double."""
-    ends = {zero: list(latents.ends(zero)) for row in rows for zero in row.zeros}
+    ends = {zero: list(latents.ends(zero, jumps=True)) for row in rows for zero in row.zeros}
     curved = any(latents.among(slope) for own in ends.values() for _, slope in own)
     amounts = [*ends, *[amount for own in ends.values() for amount, _ in own]]
     if not any(ends.values()) or not (len(rows) > 1 or curved or latents.has_counts(amounts)):

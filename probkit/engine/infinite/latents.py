@@ -11,6 +11,7 @@ import sympy
 from probkit.budget import spend
 from probkit.distributions.countable import Countable
 from probkit.distributions.infinite import symbols_of_point
+from probkit.distributions.pieces import jumps_of
 from probkit.distributions.protocol import Distribution
 from probkit.engine.gaps import Gap
 from probkit.engine.graph import fingerprint
@@ -189,15 +190,20 @@ class Latents:
         steep = value.is_Pow and self.among(value.exp)
         return tame and not steep and all(map(self.has_all_moments, value.args))
 
-    def ends(self, zero: sympy.Expr) -> Iterator[tuple[sympy.Expr, sympy.Expr]]:
+    def ends(
+        self, zero: sympy.Expr, jumps: bool = False
+    ) -> Iterator[tuple[sympy.Expr, sympy.Expr]]:
         """The ends of supports that can hold weight where an amount is 0.
 
         Each is an amount that is 0 at that end, with the slope of the first as one moves inward.
+        With `jumps`, a density that jumps ends there from both sides.
         """
         for x in () if zero.has(*KINKS) else self.reals_among(zero):
             model, point = self.laws[x]
             rows = cell_of([model.region(point)])
             ends = [(threshold(row, x), row.slope(x)) for row in rows if row.slope(x)]
+            if jumps and self.reals_among(zero) == {x} and not isinstance(point, tuple):
+                ends += [(at, side) for at in jumps_of(model.formula(x), x) for side in (1, -1)]
             for end, inward in ends + [(sympy.S.Zero, 1)] * bool(x.is_nonnegative):
                 there = substituted(zero, {x: end})
                 if is_finite(there) and not self.reals_among(there):

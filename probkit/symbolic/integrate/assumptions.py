@@ -6,10 +6,14 @@ from collections.abc import Sequence
 
 import sympy
 
+from probkit.errors import UnsupportedError
 from probkit.numbers.dummies import Dummy
 from probkit.numbers.large import substituted
+from probkit.numbers.messages import named
 from probkit.symbolic.cells import cell_of, inequality, symbols_of
-from probkit.symbolic.terms import is_thin
+from probkit.symbolic.domains import extended, is_extensible
+
+_GUARDS = (sympy.Piecewise, sympy.Or, sympy.Not, sympy.ITE, sympy.Xor)
 
 
 def without_rounding(
@@ -30,28 +34,14 @@ def without_rounding(
             else:
                 turn = 1 if isinstance(part, sympy.floor) else -1
                 inner, form = turn * part.args[0], turn * k
-            problem, inner = problem.xreplace({part: form}), _total(inner, reals)
+            guards = sympy.Tuple(problem, *steps).atoms(*_GUARDS)
+            if any(guard.has(part) for guard in guards):  # its bounds hold where it is unused too
+                if not is_extensible(inner, reals):
+                    raise UnsupportedError(f"{named(part)} may have no value where it is not used")
+                inner = extended(inner, reals)
+            problem = problem.xreplace({part: form})
             steps = [*[step.xreplace({part: form}) for step in steps], inner >= k, inner < k + 1]
     return problem[0], [*problem[1], *steps], list(problem[2])
-
-
-def _total(value: sympy.Expr, reals: list[sympy.Symbol]) -> sympy.Expr:
-    """With some value where it has none. A floor is not used there, but its bounds must hold."""
-
-    def guarded(part: sympy.Expr) -> sympy.Expr:
-        base = part.args[0]
-        if not part.is_Pow or (part.exp.is_negative and not part.exp.is_integer):
-            where = base > 0
-        elif not part.exp.is_integer:
-            where = base >= 0
-        else:
-            where = not part.exp.is_negative or is_thin(base, reals) or sympy.Ne(base, 0)
-        return sympy.Piecewise((part, where), (1, True))
-
-    def is_partial(part: sympy.Basic) -> bool:
-        return isinstance(part, sympy.Pow | sympy.log) and bool(symbols_of(part.args[0]))
-
-    return value.replace(is_partial, guarded)
 
 
 def renaming(
