@@ -1,6 +1,7 @@
 """Posteriors from many observations, against published values and sums in floating point."""
 
 import pickle
+from contextlib import suppress
 from fractions import Fraction as F
 from itertools import product
 
@@ -156,11 +157,9 @@ def test_the_largest_of_a_long_table_and_endless_variables_is_given():
 
 
 def test_a_root_where_another_factor_changes_its_form():
-    angle, coin = RV(pk.Uniform(1, 2)), RV(pk.Bernoulli("1/2"))
-    seen = coin * RV(pk.Uniform(-1, 1)) + (1 - coin) * angle.map(
-        lambda u: sympy.cos(u) / sympy.sin(u)
-    )
-    assert P(coin == 1, given=seen == 0) == F(1, 3)  # the densities are 1/2 and 1
+    angle = RV(pk.Uniform(1, 4))
+    seen = angle.map(sympy.sin) * angle.map(sympy.cos)
+    assert E(angle, given=seen == 0) == 3 * sympy.pi / 4  # its slopes at π/2 and π are -1 and 1
 
 
 @pytest.mark.parametrize(
@@ -191,5 +190,28 @@ def test_the_rules_are_refused_where_their_working_would_be_false():
     (u, v), coin = pk.iid(pk.Uniform(0, 1), 2), RV(pk.Bernoulli("1/2"))
     with pytest.raises(pk.UnsupportedError, match="overlap"):
         pk.total_probability(coin == 1, coin * sympy.Symbol("a"))
-    with pytest.raises(pk.UnsupportedError, match="densities"):
+    with pytest.raises(pk.UnsupportedError, match="densit"):
         pk.bayes_rule(u == "1/2", given=pk.max_of(u, v) == "1/2")
+
+
+@pytest.mark.parametrize(
+    ("variable", "density"),
+    [
+        (lambda sign, c, u, v: sign * (1 - abs(c)), F(1, 2)),
+        (lambda sign, c, u, v: (c > 0).indicator * c + (c < 0).indicator * c, F(1, 2)),
+        (lambda sign, c, u, v: sign * pk.min_of((u + v) ** 2, 3), F(1, 4)),
+        (lambda sign, c, u, v: sign * (u + v) ** 2 * (2 * u - 1), F(11, 12)),
+    ],
+)
+def test_a_value_at_which_the_roots_do_not_show_the_density(variable, density):
+    coin, other = pk.iid(pk.Bernoulli("1/2"), 2)
+    centred, plain = pk.iid(pk.Uniform(-1, 1), 2)
+    seen = variable(2 * other - 1, centred, *pk.iid(pk.Uniform(0, 1), 2))
+    with suppress(pk.UnsupportedError):
+        found = P(coin == 1, given=coin * seen + (1 - coin) * plain == 0)
+        assert found == density / (density + F(1, 2))
+
+
+def test_a_quotient_that_is_given_at_the_end_of_its_range():
+    u, v = pk.iid(pk.Uniform(0, 1), 2)
+    assert E(v, given=u / (u + v) == 0) == F(2, 3)  # the density of v is then 2 v

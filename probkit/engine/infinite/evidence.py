@@ -3,35 +3,28 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 import sympy
 
 from probkit.budget import spend
 from probkit.engine.finite.evaluation import Engine, ZeroSeenError
 from probkit.engine.finite.rings import Weight
-from probkit.engine.gaps import Gap, Truth, all_true, any_true, is_missing, negation, unwrapped
-from probkit.engine.infinite.derived import DerivedDensity
+from probkit.engine.gaps import Gap, is_missing, unwrapped
 from probkit.engine.infinite.latents import Latents
 from probkit.engine.infinite.mixtures import Mixture, Row, counted, is_null, wholeness
+from probkit.engine.infinite.regularity import may_vanish, require_continuous, require_regular
 from probkit.engine.measure import Values
-from probkit.engine.relations import AND, related
+from probkit.engine.relations import AND
 from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.arithmetic import expression
 from probkit.numbers.comparison import provably_zero
 from probkit.numbers.large import applied, substituted
 from probkit.numbers.normal_forms import tidy
-from probkit.symbolic.cases import KINKS, corners
 from probkit.symbolic.cells import Cell, cell_of
-from probkit.symbolic.critical_values import far_values, flat_values
 from probkit.symbolic.signs import Signs
 from probkit.symbolic.singularities import where_used
-from probkit.symbolic.terms import is_thin, linear_form, sums_by_key
-
-_NEAR = sympy.Rational(1, 10**6)
-_IRREGULAR = (
-    "the variable that is given is flat at that value, or only tends to it: give a value beside it"
-)
+from probkit.symbolic.terms import is_thin, sums_by_key
 
 
 def mixture_of(
@@ -69,7 +62,9 @@ def mixture_of(
     seen = latents.among(list(zeros))
     edges = [gap for gap in latents.edges if latents.among(gap.where) <= seen]
     _require_defined([(row, gap) for row in rows for gap in (*row.gaps, *edges)], latents)
-    return Mixture([row for row in rows if not is_missing(row.gaps)], latents)
+    rows = [row for row in rows if not is_missing(row.gaps)]
+    require_continuous(rows, latents)
+    return Mixture(rows, latents)
 
 
 def _may_see_zero(zeros: set[sympy.Expr], latents: Latents) -> bool:
@@ -129,7 +124,7 @@ def _require_defined(doubts: list[tuple[Row, Gap]], latents: Latents) -> None:
         mass = latents.by_cases(latents.expect(tidy(weight), *place))
         if is_null(mass) or provably_zero(mass):
             continue
-        if _may_vanish(mass) and gap.where is not True:  # and at the others it has a value
+        if may_vanish(mass) and gap.where is not True:  # and at the others it has a value
             cases = sympy.Or(*where_used(mass, lambda piece: piece != 0))
             if all(symbol.is_Dummy for symbol in cases.free_symbols):  # any value that is given
                 latents.excluded[cases] = None
@@ -163,10 +158,7 @@ def _observing(rows: list[Row], sights: list[Equations], latents: Latents) -> li
             doubtful.append(equations)
     if doubtful:
         rows = _by_mass_or_density(rows, doubtful, latents)
-    _require_no_corner(rows, latents)
-    _require_no_seam(rows, latents)
-    _require_regular(rows, latents)
-    _require_no_near_miss(rows, latents)
+    require_regular(rows, latents)
     return rows
 
 
@@ -223,7 +215,7 @@ def _by_mass_or_density(rows: list[Row], sights: list[Equations], latents: Laten
             "the values that are given have point masses, but not together, and densities of "
             "different variables do not compare: give one of them"
         )
-    if _may_vanish(weight) and mass(taken(())) != 0:
+    if may_vanish(weight) and mass(taken(())) != 0:
         raise UnsupportedError(
             "the variable that is given has both a density and a point mass, and the answer "
             "differs between them: give it a number"
@@ -232,114 +224,3 @@ def _by_mass_or_density(rows: list[Row], sights: list[Equations], latents: Laten
     if can_vanish and mass(taken(())) != 0:  # and there the density would count instead
         latents.excluded[sympy.Eq(weight, 0)] = None
     return taken(atoms)
-
-
-def _may_vanish(mass: sympy.Expr) -> bool:
-    return isinstance(mass, sympy.Piecewise) and any(piece == 0 for piece, _ in mass.args)
-
-
-def _corners(zero: sympy.Expr, latents: Latents) -> list[sympy.Expr]:
-    """Its own, and the curved ones of a derived density, where neither piece may hold."""
-    found = [amount for kink in zero.atoms(*KINKS) for amount in corners(kink)]
-    for x in latents.reals_among(zero):
-        if isinstance(model := latents.laws[x][0], DerivedDensity):
-            breaks = (c for part in model.formula(x).atoms(sympy.Piecewise) for c in corners(part))
-            found += [amount for amount in breaks if linear_form(amount, [x]) is None]
-    return found
-
-
-def _require_no_corner(rows: list[Row], latents: Latents) -> None:
-    """Where two branches of a function meet, a root may count once or twice, part by part."""
-    zeros = [zero for row in rows for zero in row.zeros]
-    if not any(_corners(zero, latents) for zero in set(zeros)):
-        return
-    alone = len(rows) == 1 and not latents.has_counts(zeros)
-    if alone and all(isinstance(zero, sympy.Abs) for zero in zeros):
-        return  # all the weight is at the corner, so how it counts cancels
-
-    def at_corner(row: Row) -> Row:
-        meetings = [amount for zero in row.zeros for amount in _corners(zero, latents)]
-        smooth = [related("==", amount, 0) for amount in meetings if latents.reals_among(amount)]
-        return row._replace(conditions=(*row.conditions, any_true(*smooth)))
-
-    mass = Mixture(rows, latents).integral(at_corner)
-    if mass != 0 and not _may_vanish(mass):
-        raise UnsupportedError(
-            "the value that is given lies at a corner of the variable, where its density has no "
-            "one value: give a smooth variable, as X == 0 for abs(X) == 0"
-        )
-
-
-def _require_regular(rows: list[Row], latents: Latents) -> None:
-    """1/X and X² + Y² have densities at 0 that no root shows, and another case would take all."""
-    zeros = list(dict.fromkeys(zero for row in rows for zero in row.zeros))
-    forms = [form for zero in zeros for _, form in latents.splitter().forms(zero, Cell())]
-    has_cases = len(rows) > 1 or len(forms) > len(zeros) or latents.has_counts(zeros)
-    for zero in dict.fromkeys(forms):
-        if not (reals := latents.reals_among(zero)) or zero.has(*KINKS):
-            continue
-        box = {x: latents.range_of(x) for x in sympy.ordered(reals)}
-        # In one variable a flat point is a root, unless a symbol moves it.
-        flat = (v for v in flat_values(zero, box) if len(box) > 1 or v.free_symbols)
-        for value in (*far_values(zero, box), *(flat if has_cases else ())):
-            where = related("==", value, 0)
-            chance = Mixture([Row((), sympy.S.One, (sympy.S(where),))], latents).mass()
-            if chance != 0 and not _may_vanish(chance):
-                raise UnsupportedError(_IRREGULAR)
-            for case in where_used(chance, lambda piece: piece != 0) if chance != 0 else ():
-                latents.excluded[case] = None
-
-
-def _require_no_near_miss(rows: list[Row], latents: Latents) -> None:
-    """A curved function of several variables that shows no root may have a density all the same."""
-
-    def is_curved(zero: sympy.Expr) -> bool:
-        reals = latents.reals_among(zero)
-        is_plain = zero.free_symbols == latents.among(zero) and not zero.has(*KINKS)
-        return is_plain and len(reals) > 1 and linear_form(zero, reals) is None
-
-    for row in rows:
-        if any(map(is_curved, row.zeros)) and Mixture([row], latents).mass() == 0:
-            near = (c for z in filter(is_curved, row.zeros) for c in (z < _NEAR, z > -_NEAR))
-            zeros = tuple(zero for zero in row.zeros if not is_curved(zero))
-            beside = row._replace(conditions=(*row.conditions, *near), zeros=zeros)
-            if Mixture([beside], latents).mass() != 0:
-                raise UnsupportedError(_IRREGULAR)
-
-
-def _require_no_seam(rows: list[Row], latents: Latents) -> None:
-    """Where one piece of a variable ends and the next begins, the two would count double."""
-    ends = {zero: list(latents.ends(zero, jumps=True)) for row in rows for zero in row.zeros}
-    curved = any(latents.among(slope) for own in ends.values() for _, slope in own)
-    amounts = [*ends, *[amount for own in ends.values() for amount, _ in own]]
-    if not any(ends.values()) or not (len(rows) > 1 or curved or latents.has_counts(amounts)):
-        return
-
-    def at_end(row: Row, sides: list[int]) -> Truth:
-        own = (end for zero in row.zeros for end in ends[zero])
-        return any_true(
-            *[
-                all_true(related("==", amount, 0), related(">", side * slope, 0))
-                for amount, slope in own
-                for side in sides
-            ]
-        )
-
-    parts: list[Callable[[Row], Truth]] = [
-        lambda row: at_end(row, [-1]),
-        lambda row: at_end(row, [1]),
-        lambda row: negation(at_end(row, [-1, 1])),
-    ]
-    product = sympy.S.One
-    for holds in parts:
-        narrowed = [(row, sympy.sympify(holds(row))) for row in rows]
-        kept = [r._replace(conditions=(*r.conditions, c)) for r, c in narrowed if c != sympy.false]
-        product = latents.expect(product * Mixture(kept, latents).mass())
-        if product == 0:
-            return
-    if not _may_vanish(product):
-        raise UnsupportedError(
-            "the value that is given lies where two pieces of the variable meet, and its density "
-            "has no one value there: give a value beside it"
-        )
-    latents.excluded[sympy.Ne(product, 0)] = None
