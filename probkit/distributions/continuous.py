@@ -112,8 +112,8 @@ class OnLine(Continuous, Density):
         return self.over(self.formula(t), t, [t <= bound])
 
     def _quantile(self, q: Number) -> sympy.Expr:
-        from probkit.distributions.pieces import pieces_of
-        from probkit.symbolic.cases import KINKS
+        from probkit.distributions.pieces import beside, pieces_of
+        from probkit.symbolic.cases import KINKS, ROUNDING
         from probkit.symbolic.terms import is_thin
 
         if q not in (0, 1) or not self.density.has(*KINKS):
@@ -123,7 +123,11 @@ class OnLine(Continuous, Density):
         *ends, form = [piece for piece in pieces if not provably_zero(piece[2])][-1 if q else 0]
         if form.free_symbols - {t} and not is_thin(form, [t]):
             raise self._lacks("the end of its mass until its symbols have values")
-        return ends[int(q)]
+        end, u = ends[int(q)], sympy.Dummy(real=True)
+        is_stepped = form.has(*ROUNDING) and not end.is_infinite
+        if is_stepped and beside(form.xreplace({t: end + u}), u, -1 if q else 1) == 0:
+            raise self._lacks("the end of its mass, where a step of it may be 0")
+        return end
 
     @bounded
     def modes(self) -> tuple[float, ...]:

@@ -13,7 +13,7 @@ from probkit.distributions.finite import exactly_ordered
 from probkit.distributions.pieces import pieces_of
 from probkit.errors import LimitError, UndefinedError, UnsupportedError
 from probkit.numbers.algebra import differentiated
-from probkit.numbers.comparison import compare
+from probkit.numbers.comparison import compare, provably_zero
 from probkit.numbers.large import substituted
 from probkit.numbers.normal_forms import tidy
 from probkit.numbers.roots import Root, sign_at
@@ -115,6 +115,8 @@ def modes_of(density: Density) -> tuple[sympy.Expr, ...]:
         raise UnsupportedError(f"the modes of {density!r} need values for the symbols")
     x, heights, levels = sympy.Dummy("x", real=True), [], []
     for low, high, form in pieces_of(density.formula(x), x, *density.bounds):
+        if form.has(x) and provably_zero(differentiated(form, x)):
+            form = substituted(form, {x: (low + high) / 2})
         if (inner := _turning_points(form, x, low, high)) is None:
             raise UnsupportedError(f"{density!r} has no exact method for its modes")
         levels += [form] * (not form.has(x))

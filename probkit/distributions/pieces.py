@@ -70,7 +70,7 @@ def jumps_of(value: sympy.Expr, x: sympy.Symbol) -> list[sympy.Expr]:
     for point in sympy.ordered(set(zeros)):
         moved = value.xreplace({x: point + t})
         with suppress(UnsupportedError):
-            if is_zero(_beside(moved, t, 1) - _beside(moved, t, -1)):
+            if is_zero(beside(moved, t, 1) - beside(moved, t, -1)):
                 continue
         found.append(point)
     return found
@@ -82,10 +82,10 @@ def _roots(amount: sympy.Expr, x: sympy.Symbol) -> Iterator[sympy.Expr]:
 
 def value_at_break(value: sympy.Expr, t: sympy.Symbol) -> sympy.Expr | None:
     """At t = 0: its limit from the right or, if that is 0, from the left."""
-    return next((found for side in (1, -1) if (found := _beside(value, t, side)) != 0), None)
+    return next((found for side in (1, -1) if (found := beside(value, t, side)) != 0), None)
 
 
-def _beside(value: sympy.Expr, t: sympy.Symbol, side: int) -> sympy.Expr:
+def beside(value: sympy.Expr, t: sympy.Symbol, side: int) -> sympy.Expr:
     def way(amount: sympy.Expr) -> int | None:
         """Its sign just beside 0."""
         for order in range(3):

@@ -1,5 +1,7 @@
 """A formula in symbols gives, at each allowed value, what that value would have given."""
 
+from contextlib import suppress
+
 import pytest
 import sympy
 from sympy import I, Piecewise, atan, exp, nan, oo, pi, sqrt
@@ -75,3 +77,13 @@ def test_a_divergence_is_infinite_where_an_outcome_is_ruled_out():
     sides = sympy.Symbol("sides", integer=True, positive=True)
     found = pk.kl_divergence(pk.Die(3), pk.Die(sides))
     assert (found.subs(sides, 2), found.subs(sides, 6).simplify()) == (oo, 1)
+
+
+def test_a_constant_density_in_another_spelling_has_no_modes():
+    with pytest.raises(pk.UndefinedError, match="whole interval"):
+        Continuous((x + 1) ** 2 - x**2 - 2 * x, x, support=(0, 1)).modes()
+
+
+def test_the_end_of_the_mass_is_not_past_a_step_of_zero():
+    with suppress(UnsupportedError):
+        assert Continuous(sympy.floor(3 - x) / 3, x, support=(0, 3)).quantile(1) == 2

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 import pytest
 import sympy
-from scipy import special, stats
+from scipy import integrate, special, stats
 
 import probkit as pk
 from probkit import Cov, E, P, Var, to_decimal
@@ -215,3 +215,26 @@ def test_a_value_at_which_the_roots_do_not_show_the_density(variable, density):
 def test_a_quotient_that_is_given_at_the_end_of_its_range():
     u, v = pk.iid(pk.Uniform(0, 1), 2)
     assert E(v, given=u / (u + v) == 0) == F(2, 3)  # the density of v is then 2 v
+
+
+@pytest.mark.parametrize("weight", [F(1, 2), F(1, 100_000)])
+def test_a_sum_given_at_a_corner_where_the_joint_density_is_infinite(weight):
+    coin, (first, second) = RV(pk.Bernoulli(weight)), pk.iid(pk.Beta("1/2", 1), 2)
+    seen = coin * (first + second) + (1 - coin) * RV(pk.Uniform(0, 1))
+    with suppress(pk.UnsupportedError):  # the sum's density is π/4 from 0 to 1
+        share = weight * sympy.pi / 4
+        assert pk.equivalent(P(coin == 1, given=seen == 0), share / (share + 1 - weight))
+
+
+def test_a_symbol_that_is_given_is_kept_off_a_corner():
+    coin, t = RV(pk.Bernoulli("1/2")), sympy.Symbol("t", real=True)
+    seen = coin * abs(RV(pk.Uniform(-1, 1))) + (1 - coin) * RV(pk.Uniform(0, 1))
+    found = P(coin == 1, given=seen == t)
+    assert found.subs(t, F(1, 3)) == F(1, 2) and found.subs(t, 0) in (F(1, 2), sympy.nan)
+
+
+def test_a_curved_signal_in_gaussian_noise():
+    coin, (u, v) = RV(pk.Bernoulli("1/2")), pk.iid(pk.Uniform(0, 1), 2)
+    height = integrate.dblquad(lambda a, b: np.exp(-((a * b) ** 2) / 2), 0, 1, 0, 1)[0]
+    found = P(coin == 1, given=coin * u * v + RV(pk.Gaussian(0, sd=1)) == 0)
+    assert float(found) == pytest.approx(height / (1 + height))

@@ -11,9 +11,10 @@ from probkit.budget import spend
 from probkit.engine.finite.evaluation import Engine, ZeroSeenError
 from probkit.engine.finite.rings import Weight
 from probkit.engine.gaps import Gap, is_missing, unwrapped
+from probkit.engine.infinite.continuity import require_continuous
 from probkit.engine.infinite.latents import Latents
 from probkit.engine.infinite.mixtures import Mixture, Row, counted, is_null, wholeness
-from probkit.engine.infinite.regularity import may_vanish, require_continuous, require_regular
+from probkit.engine.infinite.regularity import may_vanish, require_regular
 from probkit.engine.measure import Values
 from probkit.engine.relations import AND
 from probkit.errors import InputError, UndefinedError, UnsupportedError

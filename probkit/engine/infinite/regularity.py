@@ -1,34 +1,26 @@
-"""A value may be given only where the density of each case has one value."""
+"""Corners, seams and flat points: the values at which roots are known to miscount a density."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import islice
-from operator import add
+from collections.abc import Callable
 
 import sympy
 
-from probkit.budget import steps_left, within
 from probkit.engine.gaps import Truth, all_true, any_true, negation
 from probkit.engine.infinite.derived import DerivedDensity
 from probkit.engine.infinite.latents import Latents
 from probkit.engine.infinite.mixtures import Mixture, Row
 from probkit.engine.relations import related
-from probkit.errors import LimitError, UndefinedError, UnsupportedError
-from probkit.numbers.comparison import compare, sample_points
-from probkit.numbers.large import substituted
+from probkit.errors import UnsupportedError
 from probkit.symbolic.cases import KINKS, corners
 from probkit.symbolic.cells import Cell
 from probkit.symbolic.critical_values import far_values, flat_values
-from probkit.symbolic.singularities import is_finite, where_used
+from probkit.symbolic.singularities import where_used
 from probkit.symbolic.terms import linear_form
 
 _IRREGULAR = (
     "the variable that is given is flat at that value, or only tends to it: give a value beside it"
 )
-_SHIFT = sympy.Rational(1, 10**12)
-_TOLERANCE = sympy.Rational(1, 10**4)
 
 
 def may_vanish(mass: sympy.Expr) -> bool:
@@ -58,8 +50,11 @@ def _require_no_corner(rows: list[Row], latents: Latents) -> None:
     if not any(_corners(zero, latents) for zero in set(zeros)):
         return
     alone = len(rows) == 1 and not latents.has_counts(zeros)
-    if alone and all(isinstance(zero, sympy.Abs) for zero in zeros):
-        return  # all the weight is at the corner, so how it counts cancels
+    varying = (zero.as_independent(*latents.among(zero), as_Add=True)[1] for zero in zeros)
+    if alone and all(
+        isinstance(part, sympy.Abs) and len(part.atoms(*KINKS)) == 1 for part in varying
+    ):
+        return  # all the weight is at the corner or none is, so how it counts cancels
 
     def at_corner(row: Row) -> Row:
         meetings = [amount for zero in row.zeros for amount in _corners(zero, latents)]
@@ -72,6 +67,8 @@ def _require_no_corner(rows: list[Row], latents: Latents) -> None:
             "the value that is given lies at a corner of the variable, where its density has no "
             "one value: give a smooth variable, as X == 0 for abs(X) == 0"
         )
+    if mass != 0:
+        latents.excluded.update(dict.fromkeys(where_used(mass, lambda piece: piece != 0)))
 
 
 def _require_not_flat(rows: list[Row], latents: Latents) -> None:
@@ -130,81 +127,3 @@ def _require_no_seam(rows: list[Row], latents: Latents) -> None:
             "has no one value there: give a value beside it"
         )
     latents.excluded[sympy.Ne(product, 0)] = None
-
-
-def require_continuous(rows: list[Row], latents: Latents) -> None:
-    """Whatever its kind, the value must weigh the cases as the values just beside it do."""
-    for place in range(max((len(row.zeros) for row in rows), default=0)):
-        own = [row for row in rows if place < len(row.zeros)]
-        zeros = [row.zeros[place] for row in own]
-        if all(_is_any_value(zero, latents) for zero in zeros):
-            continue
-        is_curved = any(z.has(*KINKS) or _is_curved(z, latents) for z in zeros)
-        has_cases = len(own) > 1 or latents.has_counts(zeros)
-        if not is_curved and not (has_cases and any(_is_cut(row, latents) for row in own)):
-            continue
-        try:
-            agrees = within(steps_left() // 2, partial(_agrees_beside, own, place, latents))
-        except (LimitError, UndefinedError, UnsupportedError):
-            if is_curved and has_cases:
-                raise
-            continue
-        if not agrees:
-            raise UnsupportedError(
-                "the density of the variable that is given has no one value there, as it is flat, "
-                "only tends to it, or has two pieces that meet: give a value beside it"
-            )
-
-
-def _is_any_value(zero: sympy.Expr, latents: Latents) -> bool:
-    """Is the value that is given a symbol? Almost every value is regular."""
-    terms = (term.as_coeff_Mul()[1] for term in sympy.Add.make_args(zero))
-    return any(term.is_Symbol and not term.is_integer and not latents.among(term) for term in terms)
-
-
-def _is_curved(zero: sympy.Expr, latents: Latents) -> bool:
-    return not zero.has(*KINKS) and linear_form(zero, latents.reals_among(zero)) is None
-
-
-def _is_cut(row: Row, latents: Latents) -> bool:
-    """May the density of what is seen jump inside its support?"""
-    seen = latents.reals_among(row.zeros)
-    densities = (law.formula(point) for law, point in latents.laws_behind(seen))
-    kinks = sympy.Tuple(row.weight, *densities).atoms(*KINKS)
-    return not seen.isdisjoint(latents.among([*row.conditions, *kinks]))
-
-
-def _agrees_beside(rows: list[Row], place: int, latents: Latents) -> bool:
-    """Are the cases' densities those on one side of the value, or on both together?"""
-    cases: dict[tuple[sympy.Expr, ...], list[Row]] = {}
-    for row in rows:
-        cases.setdefault(row.zeros, []).append(row)
-
-    def densities(shift: sympy.Expr) -> sympy.Tuple:
-        def moved(row: Row) -> Row:
-            before, (zero, *after) = row.zeros[:place], row.zeros[place:]
-            return row._replace(zeros=(*before, zero + shift, *after))
-
-        return sympy.Tuple(*[Mixture([*map(moved, own)], latents).mass() for own in cases.values()])
-
-    found = sympy.Tuple(*[densities(side * _SHIFT) for side in (0, -1, 1)])
-    known = sympy.And(*latents.known, *[~case for case in latents.excluded])
-    allowed = sympy.Piecewise((1, known), (sympy.nan, True))
-    points = islice(sample_points(found.free_symbols | known.free_symbols), 12)
-    values = (substituted(found, point) for point in points if substituted(allowed, point) == 1)
-    for here, left, right in filter(is_finite, dict.fromkeys(values)):
-        both = list(map(add, left, right))
-        if not any(_are_close(here, near) for near in (right, left, both, [x / 2 for x in both])):
-            return False
-        # At an end a density has its value from inside, which a root need not show: U² + V² = 0.
-        unseen = (i for i, zeros in enumerate(cases) if _is_curved(zeros[place], latents))
-        inside = {i: both[i] for i in unseen if here[i] == 0}
-        if not _are_close(here, [inside.get(i, own) for i, own in enumerate(here)]):
-            return False
-    return True
-
-
-def _are_close(here: Sequence[sympy.Expr], near: Sequence[sympy.Expr]) -> bool:
-    whole = sympy.Add(*here) or 1
-    pairs = ((a - b, _TOLERANCE * (a or whole)) for a, b in zip(here, near, strict=True))
-    return all(compare(side * gap, room) <= 0 for gap, room in pairs for side in (1, -1))
