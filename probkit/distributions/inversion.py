@@ -21,7 +21,7 @@ from probkit.numbers.rounding import floor
 from probkit.symbolic.cells import cell_of
 from probkit.symbolic.integrate.assumptions import renaming
 from probkit.symbolic.limits import limit
-from probkit.symbolic.positivity import stationary_points
+from probkit.symbolic.positivity import inner_point, stationary_points
 from probkit.symbolic.roots import (
     closed_roots,
     sign_chart,
@@ -116,7 +116,7 @@ def modes_of(density: Density) -> tuple[sympy.Expr, ...]:
     x, heights, levels = sympy.Dummy("x", real=True), [], []
     for low, high, form in pieces_of(density.formula(x), x, *density.bounds):
         if form.has(x) and provably_zero(differentiated(form, x)):
-            form = substituted(form, {x: (low + high) / 2})
+            form = substituted(form, {x: inner_point(x, low, high)})
         if (inner := _turning_points(form, x, low, high)) is None:
             raise UnsupportedError(f"{density!r} has no exact method for its modes")
         levels += [form] * (not form.has(x))

@@ -204,7 +204,7 @@ class _Prover(NamedTuple):
                     continue
                 if slopes and _rises_from_an_end(slopes, box, outer):
                     continue
-                middle = {x: _middle(x, *ends) for x, ends in box.items()}
+                middle = {x: inner_point(x, *ends) for x, ends in box.items()}
                 point = {x: (at, at) for x, at in middle.items()}
                 if _over(amount, point) < 0 and all(_over(row, point) >= 0 for row in rows):
                     raise _NegativeError
@@ -264,7 +264,7 @@ def _far_sign(amount: sympy.Expr, x: sympy.Symbol, side: int) -> sympy.Expr:
     return polynomial.LC() * side ** max(polynomial.degree(), 0)
 
 
-def _middle(x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
+def inner_point(x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
     if low.is_infinite:
         return sympy.S.Zero if high.is_infinite else high - abs(high) - 1
     middle = low + abs(low) + 1 if high.is_infinite else (low + high) / 2

@@ -84,6 +84,11 @@ def test_a_constant_density_in_another_spelling_has_no_modes():
         Continuous((x + 1) ** 2 - x**2 - 2 * x, x, support=(0, 1)).modes()
 
 
+def test_an_endless_piece_that_is_zero_in_another_spelling():
+    density = Piecewise((2 * x, x < 1), ((x + 1) ** 2 - x**2 - 2 * x - 1, True))
+    assert Continuous(density, x, support=(0, oo)).modes() == (1,)
+
+
 def test_the_end_of_the_mass_is_not_past_a_step_of_zero():
     with suppress(UnsupportedError):
         assert Continuous(sympy.floor(3 - x) / 3, x, support=(0, 3)).quantile(1) == 2
