@@ -190,7 +190,9 @@ def test_the_rules_are_refused_where_their_working_would_be_false():
     (u, v), coin = pk.iid(pk.Uniform(0, 1), 2), RV(pk.Bernoulli("1/2"))
     with pytest.raises(pk.UnsupportedError, match="overlap"):
         pk.total_probability(coin == 1, coin * sympy.Symbol("a"))
-    with pytest.raises(pk.UnsupportedError, match="densit"):
+    with pytest.raises(pk.UnsupportedError, match="densities"):
+        pk.bayes_rule(coin == 1, given=[u * (coin + 1) == "1/2", v * coin == 0])
+    with pytest.raises(pk.UnsupportedError, match="has no one value"):
         pk.bayes_rule(u == "1/2", given=pk.max_of(u, v) == "1/2")
 
 
