@@ -11,9 +11,10 @@ from probkit.distributions.bayes import as_finite
 from probkit.distributions.categorical import weighted
 from probkit.distributions.countable import Countable
 from probkit.distributions.counting import whole_part
+from probkit.distributions.entropy import information
 from probkit.distributions.finite import Finite
 from probkit.distributions.infinite import Infinite, symbols_of_point
-from probkit.distributions.protocol import Distribution, information
+from probkit.distributions.protocol import Distribution
 from probkit.errors import InputError, UndefinedError, UnsupportedError
 from probkit.numbers.answers import answering
 from probkit.numbers.arithmetic import expression, total

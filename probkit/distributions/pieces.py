@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cmp_to_key
 from typing import TypeAlias
@@ -66,18 +66,14 @@ def breaks_at(value: sympy.Basic, point: dict[sympy.Symbol, sympy.Expr]) -> bool
 def jumps_of(value: sympy.Expr, x: sympy.Symbol) -> list[sympy.Expr]:
     """The points at which it changes its form, and is not shown to be continuous."""
     t, found = sympy.Dummy("t", real=True), []
-    zeros = (root for amount in switches(value) if amount.has(x) for root in _roots(amount, x))
-    for point in sympy.ordered(set(zeros)):
+    zeros = {root for amount in switches(value) if amount.has(x) for _, root in roots(amount, x)}
+    for point in sympy.ordered(zeros - {None}):
         moved = value.xreplace({x: point + t})
         with suppress(UnsupportedError):
             if is_zero(beside(moved, t, 1) - beside(moved, t, -1)):
                 continue
         found.append(point)
     return found
-
-
-def _roots(amount: sympy.Expr, x: sympy.Symbol) -> Iterator[sympy.Expr]:
-    return (root for _, root in roots(amount, x) if root is not None)
 
 
 def value_at_break(value: sympy.Expr, t: sympy.Symbol) -> sympy.Expr | None:

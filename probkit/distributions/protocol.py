@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from abc import ABCMeta, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import partial
 from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeAlias, TypeVar, overload
 
-from probkit.budget import DEFAULT_LIMIT, bounded, spend, steps_left
+from probkit.budget import DEFAULT_LIMIT, bounded, spend
 from probkit.distributions.data import Data, Seed, generator, number, tally
+from probkit.distributions.entropy import information
 from probkit.distributions.moments import shifted_moment
 from probkit.distributions.parameters import COUNT, PROBABILITY, Range
 from probkit.distributions.special import raised
@@ -26,7 +26,7 @@ from probkit.numbers.conversion import (
     whole_number,
 )
 from probkit.numbers.lazy import dummies, has_symbols, is_symbolic, sympy
-from probkit.numbers.logarithms import exp_of, in_base, log_of, log_sum
+from probkit.numbers.logarithms import exp_of, log_sum
 from probkit.numbers.notation import literal
 from probkit.values import Value
 
@@ -472,19 +472,3 @@ def require_spread(spread: Number, what: str) -> Number:
     if sign(spread) == 0:
         raise UndefinedError(f"{what}, so the likelihood grows without bound and has no maximum")
     return spread
-
-
-def information(nats: sympy.Expr, base: NumberLike, known: Sequence[sympy.Basic]) -> sympy.Expr:
-    """An amount of information in the given base, right at every allowed value of its symbols."""
-    if not nats.free_symbols:
-        return in_base(nats, base)
-    from probkit.numbers.algebra import attempt
-    from probkit.symbolic.integrate.iterated import integrate
-    from probkit.symbolic.singularities import with_vanishing_logarithms
-
-    if any(logarithm.has(sympy.Piecewise) for logarithm in nats.atoms(sympy.log)):
-        held = sympy.Function("log")  # so that 0 log 0 is 0 in a case where a mass is 0
-        by_cases = partial(integrate, nats.replace(sympy.log, held), [], known=known)
-        nats = attempt(by_cases, nats, steps_left() // 2).xreplace({held(0): -sympy.oo})
-        nats = nats.replace(held, log_of)
-    return with_vanishing_logarithms(in_base(nats, base), known)

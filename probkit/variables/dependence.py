@@ -9,9 +9,9 @@ from math import prod
 from typing import Any
 
 from probkit.budget import DEFAULT_LIMIT, bounded, steps_left, within
+from probkit.distributions.entropy import information
 from probkit.distributions.finite import merged
 from probkit.distributions.infinite import Infinite
-from probkit.distributions.protocol import information
 from probkit.engine.graph import Apply, Node, components
 from probkit.engine.measure import Counted, Measure, impossible, measure
 from probkit.engine.operations import Joint
@@ -52,7 +52,8 @@ def independent(
     _require_values(group[0] for group in groups if len(group) == 1)
     parts = (part for group in groups if len(group) > 1 for part in _slices(group, condition))
     known = [] if condition.known is None else [condition.known]
-    return all(_factorises(part, has_waits([*nodes, *known, *condition.events])) for part in parts)
+    waits = has_waits([*nodes, *known, *condition.events])
+    return all(_factorises(part, waits) for part in parts)
 
 
 def _require_values(nodes: Iterable[Node]) -> None:

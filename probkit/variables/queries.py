@@ -73,16 +73,17 @@ class Condition(NamedTuple):
             table, errors = {}, {}
             for value, part in parts.items():
                 try:
-                    table[value] = _with_poles(settled(read(part)), part.mass, roots)
+                    table[value] = settled(read(part))
                 except UndefinedError as error:  # which counts only if that value can happen
                     errors[value] = error
             if not table:
                 raise next(iter(errors.values()))
+            table = _with_poles(table, lambda value: parts[value].mass(), roots)
             return variable(Apply(Lookup(table, errors), [self.known]))
         point = whole.stand_in(-1)
         seen = Apply(Comparison("==", point), [self.known])
         law = measure(targets, [*self.events, seen])
-        formula = _with_poles(expression(read(law)), lambda: 1, roots)
+        formula = _with_poles({point: expression(read(law))}, lambda _: 1, roots)[point]
         if self.events:
             from probkit.symbolic.singularities import where_zero
 
@@ -93,12 +94,15 @@ class Condition(NamedTuple):
         return variable(Apply(Formula(point, formula), [self.known]))
 
 
-def _with_poles(mean: Any, chance: Callable[[], Number | int], roots: list[Node]) -> Any:
-    if not has_symbols(mean) or not has_waits(roots):
-        return mean
+def _with_poles(
+    means: dict[Any, Any], chance: Callable[[Any], Number | int], roots: list[Node]
+) -> dict[Any, Any]:
+    formulas = [case for case, mean in means.items() if has_symbols(mean)]
+    if not formulas or not has_waits(roots):
+        return means
     from probkit.engine.processes.rules import with_endless_poles
 
-    return with_endless_poles(mean, chance(), roots)
+    return means | with_endless_poles({x: (means[x], chance(x)) for x in formulas}, roots)
 
 
 @overload

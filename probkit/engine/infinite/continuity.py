@@ -29,13 +29,14 @@ def require_continuous(rows: list[Row], latents: Latents) -> None:
     for place in range(max((len(row.zeros) for row in rows), default=0)):
         own = [row for row in rows if place < len(row.zeros)]
         zeros = [row.zeros[place] for row in own]
-        is_blurred = all(_is_blurred(row, latents) for row in own)
-        if is_blurred or all(_is_any_value(zero, latents) for zero in zeros):
+        if all(_is_any_value(zero, latents) for zero in zeros):
             continue
         is_curved = any(z.has(*KINKS) or _is_curved(z, latents) for z in zeros)
         has_cases = len(own) > 1 or latents.has_counts(zeros)
         doubts = (_is_cut(row, latents) or _is_joint(row.zeros[place], latents) for row in own)
         if not is_curved and not (has_cases and any(doubts)):
+            continue
+        if all(_is_blurred(row, latents) for row in own):
             continue
         try:
             agrees = within(steps_left() // 2, partial(_agrees_beside, own, place, latents))

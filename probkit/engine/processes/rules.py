@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from probkit.distributions.families.bernoulli import Bernoulli
 from probkit.engine.chains import Equations
@@ -208,16 +208,23 @@ def _chances_of_ending(roots: list[Node]) -> Chances:
     return chances
 
 
-def with_endless_poles(mean: sympy.Expr, chance: Number | int, roots: list[Node]) -> sympy.Expr:
-    """The mean in a case of this chance: nan where it is infinite, or 0 if the chance is."""
+def with_endless_poles(
+    cases: dict[Any, tuple[Any, Number | int]], roots: list[Node]
+) -> dict[Any, Any]:
+    """From each case's mean and chance, the mean: nan where it is infinite, 0 if the chance is."""
     from probkit.symbolic.singularities import divisors
 
-    def at_poles(zeros: list[sympy.Expr]) -> sympy.Basic:
-        return sympy.Or(*[sympy.Eq(x, 0) for x in divisors(mean) if {x, -x} & {*zeros}])
+    poles = {case: divisors(mean) for case, (mean, _) in cases.items()}
+    endless = _chances_of_ending(roots).doubts() if any(poles.values()) else []
 
-    idle = at_poles(divisors(1 / expression(settled(chance))))
-    endless = at_poles(_chances_of_ending(roots).doubts()) if divisors(mean) else False
-    return sympy.Piecewise((0, idle), (sympy.nan, endless), (mean, True))
+    def stated(case: Any, mean: sympy.Expr, chance: Number | int) -> sympy.Expr:
+        idle, infinite = (
+            sympy.Or(*[sympy.Eq(x, 0) for x in poles[case] if {x, -x} & {*zeros}])
+            for zeros in (divisors(1 / expression(settled(chance))), endless)
+        )
+        return sympy.Piecewise((0, idle), (sympy.nan, infinite), (mean, True))
+
+    return {case: stated(case, *pair) for case, pair in cases.items()}
 
 
 def where_endless(targets: Sequence[Node], given: Sequence[Node]) -> list[sympy.Basic]:

@@ -136,9 +136,10 @@ class Eliminator(NamedTuple):
             )
         leave = certified_integral if x in self.splitter.reals else certified_sum
         for piece in cells:
-            for part, low, high in self._spans(x, piece):
-                if symbols_of(sympy.Tuple(low, high)) and x in self.splitter.reals:
-                    _require_integrable(varying, x, piece)
+            spans = list(self._spans(x, piece))
+            if x in self.splitter.reals and any(symbols_of(e) for _, *ends in spans for e in ends):
+                _require_integrable(varying, x, piece)
+            for part, low, high in spans:
                 try:
                     yield part, scale * leave(varying, x, low, high)
                 except UndefinedError:
